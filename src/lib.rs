@@ -1,0 +1,21 @@
+//! jev-lens tells a developer whether a coding agent's change needs a look.
+//!
+//! The library exists for the binary, its tests and its benchmarks; it promises no stable API.
+//! `docs/architecture.md` has the flow and the layers.
+
+pub mod checks;
+pub mod credentials;
+pub mod debris;
+pub mod diff;
+pub mod filekind;
+pub mod git;
+pub mod jev;
+pub mod mcp;
+pub mod platform;
+pub mod privacy;
+pub mod repo_path;
+pub mod rules;
+pub mod setup;
+pub mod signals;
+pub mod syntax;
+pub mod text;

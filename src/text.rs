@@ -1,0 +1,63 @@
+//! Small helpers for showing and shortening text that users wrote.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+/// Whether `c` could move the cursor, start an escape sequence or reorder a line.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` as one line that is safe for a terminal or a log.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' | '\n' | '\r' => line.push(' '),
+            c if is_unprintable(c) => line.extend(c.escape_unicode()),
+            c => line.push(c),
+        }
+    }
+    line.into()
+}
+
+/// At most `limit` characters of `text`, the last of them an ellipsis if any were dropped.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    let kept = text.chars().take(limit.saturating_sub(1));
+    kept.chain(['…']).collect::<String>().into()
+}
+
+/// "1 file", "2 files".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The first `digits` hex digits of the SHA-256 of `bytes`.
+pub fn digest(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    let mut hash = hex::encode(Sha256::digest(bytes));
+    hash.truncate(digits);
+    hash
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_and_line_breaks_become_plain_text() {
+        assert_eq!(one_line("a\x1b[2J\nb\u{202e}"), "a\\u{1b}[2J b\\u{202e}");
+    }
+
+    #[test]
+    fn shortening_counts_characters_not_bytes() {
+        assert_eq!(shorten("привет", 6), "привет");
+        assert_eq!(shorten("привет🙂", 6), "приве…");
+    }
+}

@@ -1,0 +1,2 @@
+pub mod fake_jev;
+pub mod sandbox;
