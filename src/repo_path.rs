@@ -34,7 +34,7 @@ impl RepoPath {
 
     /// The name as git and the file system have it.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
-        match gix_quote::ansi_c::undo(self.0.as_str().into()) {
+        match gix::quote::ansi_c::undo(self.0.as_str().into()) {
             Ok((Cow::Owned(unquoted), _)) => Vec::from(unquoted).into(),
             Ok((Cow::Borrowed(literal), _)) => Cow::Borrowed(literal),
             Err(_) => self.0.as_bytes().into(),
