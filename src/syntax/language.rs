@@ -1,0 +1,101 @@
+//! Finding a file's language, and parsing it within limits.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::table::LANGUAGES;
+
+/// Larger files are not parsed. Hand-written source is far smaller.
+const MAX_BYTES: usize = 1 << 20;
+/// Error recovery can take far longer than the size of a file suggests.
+const MAX_TIME: Duration = Duration::from_secs(5);
+
+/// One entry of the table of languages.
+#[derive(Debug)]
+pub struct Language {
+    pub name: &'static str,
+    pub(super) extensions: &'static [&'static str],
+    pub(super) file_names: &'static [&'static str],
+    /// Programs that a `#!` line may name, without a version.
+    pub(super) interpreters: &'static [&'static str],
+    pub(super) grammar: fn() -> tree_sitter::Language,
+    pub(super) highlights: &'static [&'static str],
+}
+
+impl Language {
+    /// The language of the file at `path`, by its name or else by the `#!` line of `text`.
+    pub fn of(path: &str, text: &str) -> Option<&'static Language> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let extension = name.rsplit_once('.').map(|(_, end)| end.to_lowercase());
+        let by_name = LANGUAGES.iter().find(|language| {
+            language.file_names.contains(&name)
+                || extension
+                    .as_deref()
+                    .is_some_and(|extension| language.extensions.contains(&extension))
+        });
+        // A template such as `run.sh.j2` starts like a script, but is not one.
+        if by_name.is_some() || extension.is_some() {
+            return by_name;
+        }
+        let interpreter = interpreter(text)?;
+        LANGUAGES
+            .iter()
+            .find(|language| language.interpreters.contains(&interpreter))
+    }
+
+    pub fn grammar(&self) -> tree_sitter::Language {
+        (self.grammar)()
+    }
+
+    /// The tree of `text`, which may hold errors. `None` past 1 MiB or five seconds.
+    pub fn parse(&self, text: &str) -> Option<Tree> {
+        if text.len() > MAX_BYTES {
+            return None;
+        }
+        let mut parser = Parser::new();
+        parser.set_language(&self.grammar()).ok()?;
+        let deadline = Instant::now() + MAX_TIME;
+        let mut in_time = |_: &ParseState| {
+            if Instant::now() < deadline {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        parser.parse_with_options(
+            &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
+            None,
+            Some(ParseOptions::new().progress_callback(&mut in_time)),
+        )
+    }
+
+    /// Whether `node` is a whole comment of any sort, documentation and directives included.
+    pub fn is_comment(&self, node: &Node) -> bool {
+        matches!(
+            node.kind(),
+            "comment"
+                | "line_comment"
+                | "block_comment"
+                | "multiline_comment"
+                | "documentation_comment"
+        )
+    }
+
+    /// The grammar's query for syntax highlighting. Empty when it has none.
+    pub fn highlight_query(&self) -> String {
+        self.highlights.join("\n")
+    }
+}
+
+/// `python` for `#!/usr/bin/env -S python3.12 -u`.
+fn interpreter(text: &str) -> Option<&str> {
+    let line = text.trim_start_matches('\u{feff}').lines().next()?;
+    let program = line
+        .strip_prefix("#!")?
+        .split_whitespace()
+        .filter_map(|word| word.rsplit('/').next())
+        .find(|word| *word != "env" && !word.starts_with('-'))?;
+    Some(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+}
