@@ -1,1 +1,5 @@
+//! Setup, the wire formats, and the real hosts.
 
+mod real_claude;
+#[allow(dead_code)]
+pub mod rig;
