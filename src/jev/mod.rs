@@ -1,1 +1,21 @@
+//! The client for Jev, TypeSafe's System One API.
+//!
+//! A *request* holds one *state* (the material to read) and any number of *questions* about it.
+//! A *noul* is a yes/no question, answered by the probability of yes; a *choice* picks one label;
+//! a *score* picks a place on ordered levels. A *reply* holds only the answers that proved valid,
+//! so a caller must treat an absent answer as unknown, never as "no".
+//!
+//! The client sends what it is given: redacting the state is the caller's job.
 
+mod client;
+mod error;
+mod reply;
+mod request;
+mod retry;
+mod tokens;
+
+pub use client::{Client, DEFAULT_URL, Endpoint, Limits};
+pub use error::Error;
+pub use reply::{Answer, Choice, Reply, Score};
+pub use request::{Question, Request};
+pub use tokens::{MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, cost_usd, estimate_tokens};
