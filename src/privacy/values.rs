@@ -1,0 +1,122 @@
+//! Tells a credential's value from the names, references and placeholders that stand where one might.
+
+use super::MARKER_START;
+use super::pattern::Pattern;
+use crate::filekind::is_among;
+
+/// Words of which field names, header names and stand-ins such as `test-api-key` are made.
+const GENERIC_WORDS: &str = "a access admin api app arg auth authorization base basic bearer bytes \
+    client config confirm credential credentials csrf current data db default empty env expired \
+    fake field file hash hashed header id input invalid jwt key mock my name new oauth old param \
+    pass passphrase passwd password private pw pwd raw refresh reset secret secrets session sha \
+    some str string test text the token type uint user utf valid value wrong x";
+
+const PLACEHOLDER_WORDS: &str = "change changeit changeme dummy example here insert placeholder \
+    redacted removed replace replaceme sample todo your";
+
+/// Keywords, types and adjectives that follow `password:` or "the password is" in code and prose.
+const ORDINARY_WORDS: &str = "always argument available boolean changed correct disabled enabled \
+    encrypted false flag from hidden include incorrect inherit instead masked missing needed never \
+    nil none null nullptr number object omit option optional parameter present prompt provided \
+    public required result same-origin stored that true undefined unknown unset used varchar \
+    visible when will with write";
+
+/// The words and numbers of `text`: `parseHTTP2_body` has `parse`, `HTTP`, `2` and `body`.
+pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let bytes = rest.as_bytes();
+        let run = |from: usize, class: fn(&u8) -> bool| {
+            from + bytes[from..].iter().take_while(|byte| class(byte)).count()
+        };
+        let capitals = run(0, u8::is_ascii_uppercase);
+        let letters = run(capitals, u8::is_ascii_lowercase);
+        let length = match (capitals, letters) {
+            (0, 0) => run(0, u8::is_ascii_digit),
+            // The last capital starts the next word.
+            (2.., _) if letters > capitals => capitals - 1,
+            _ => letters,
+        };
+        let (piece, tail) = rest.split_at(length);
+        rest = tail;
+        (length > 0).then_some(piece)
+    })
+}
+
+pub fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `text` reads as words, as identifiers and paths do and generated values do not.
+pub fn is_wordy(text: &str) -> bool {
+    let (mut count, mut length, mut numbers) = (0, 0, 0);
+    for piece in pieces(text) {
+        let is_number = has_digit(piece);
+        let is_plausible = match piece.len() {
+            ..=4 => true,
+            5..=15 => piece.contains(|c| "aeiouyAEIOUY".contains(c)) || piece == "25519",
+            _ => false,
+        };
+        if !is_plausible {
+            return false;
+        }
+        count += 1;
+        length += piece.len();
+        numbers += usize::from(is_number);
+    }
+    numbers <= 2 && (length >= 3 * count || (count <= 2 && numbers == 0))
+}
+
+/// Whether `text` holds an unbroken run of at least `length` characters that looks generated.
+pub fn has_random_run(text: &str, length: usize) -> bool {
+    let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.any(|run| run.len() >= length && !is_wordy(run))
+}
+
+/// Whether `value` is filled in elsewhere, or is a blank for the reader to fill in.
+pub fn is_placeholder(value: &str) -> bool {
+    static REFERENCE: Pattern = Pattern::new(
+        r"(?x) \$\{ | \$\([\w./]{2,}(?:\ |\)|$) | \{\{ | \#\{ | \{[\w.\[\]():!]*\} | <% | `.*` | \\\(\w
+        | ^\$\w[A-Za-z_:.]*\d?$ | \$[A-Z_]{3,}\b | ^%\w+%$ | ^%[a-z]$ | %s\b | %\(\w+\)
+        | ^<.*>$ | ^\[.*\]$ | ^__\w+__$ | ^@\w+@$ | \.\.\. | \*\*\*",
+    );
+    let is_blank = |word: &str| word.len() >= 3 && word.bytes().all(|byte| byte == b'x');
+    let asks_for_a_value = |word: &str| is_among(word, PLACEHOLDER_WORDS) || is_blank(word);
+    value.contains(MARKER_START)
+        || value.contains('…')
+        || !value.contains(char::is_alphanumeric)
+        || pieces(value).all(is_blank) && value.is_ascii()
+        || (is_wordy(value) && pieces(value).any(|word| asks_for_a_value(&word.to_lowercase())))
+        || REFERENCE.is_match(value)
+}
+
+/// Whether `value` names something (a variable, field, file or address) instead of being a value.
+pub fn is_name(value: &str) -> bool {
+    static NAME: Pattern = Pattern::new(
+        r"(?x) ^[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$ | ^(?:\.{0,2}|~)/[\w./-]*$ | ^[a-z]{2,12}://
+        | ^arn: | ^[\w./-]+\.(?:json|ya?ml|txt|pem|key|html|[jt]sx?)$",
+    );
+    let is_generic = |word: &str| is_among(&word.to_lowercase(), GENERIC_WORDS);
+    let is_plain = |c: char| c.is_ascii_alphabetic() || "_-.: ".contains(c);
+    // One digit numbers a variable, as in `password2`; more are somebody's idea of a password.
+    let stem = value.strip_suffix(|c: char| c.is_ascii_digit());
+    let stem = stem.unwrap_or(value);
+    is_among(&value.to_lowercase(), ORDINARY_WORDS)
+        || (stem.chars().all(is_plain) && pieces(stem).all(is_generic))
+        || (NAME.is_match(value) && !has_random_run(value, 12))
+}
+
+/// Whether `value` is neither a placeholder nor a name.
+pub fn is_literal(value: &str) -> bool {
+    !is_placeholder(value) && !is_name(value)
+}
+
+/// Whether `value` is a literal that could not be a word of a sentence or an ordinary identifier.
+pub fn is_opaque(value: &str) -> bool {
+    let has_symbol = value.contains(['@', '#', '%', '^', '!', '$']);
+    value.len() >= 6
+        && value.contains(|c: char| c.is_ascii_alphabetic())
+        && (has_digit(value) || has_symbol || has_random_run(value, 10))
+        && is_literal(value)
+}
