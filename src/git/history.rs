@@ -1,0 +1,46 @@
+//! Commits and their ancestry.
+
+use anyhow::{Context, Result};
+use gix::ObjectId;
+use gix::revision::walk::Sorting;
+
+use super::{Commit, Oid, Repo};
+
+impl Repo {
+    /// The oldest commits of a shallow clone name parents that are not there.
+    pub fn commit(&self, id: &Oid) -> Result<Commit> {
+        let commit = self
+            .git
+            .find_commit(id.0)
+            .with_context(|| format!("commit {id} is no longer in the repository"))?;
+        Ok(Commit {
+            tree: Oid(commit.tree_id()?.detach()),
+            parents: commit.parent_ids().map(|id| Oid(id.detach())).collect(),
+            subject: commit.message()?.summary().to_string(),
+        })
+    }
+
+    /// What `git rev-list FROM --not HIDDEN` lists. Ids that no longer exist are ignored.
+    pub fn commits(&self, from: &[Oid], hidden: &[Oid], limit: usize) -> Result<Vec<Oid>> {
+        let walk = self
+            .git
+            .rev_walk(self.existing(from))
+            .with_hidden(self.existing(hidden))
+            .sorting(Sorting::ByCommitTime(Default::default()))
+            .all()?;
+        walk.take(limit).map(|info| Ok(Oid(info?.id))).collect()
+    }
+
+    /// `None` for unrelated commits, and when either no longer exists.
+    pub fn merge_base(&self, a: &Oid, b: &Oid) -> Result<Option<Oid>> {
+        if !self.has(a) || !self.has(b) {
+            return Ok(None);
+        }
+        Ok(self.git.merge_base(a.0, b.0)?.map(|id| Oid(id.detach())))
+    }
+
+    fn existing(&self, ids: &[Oid]) -> Vec<ObjectId> {
+        let commits = ids.iter().filter_map(|id| self.peel(id.clone()));
+        commits.map(|id| id.0).collect()
+    }
+}

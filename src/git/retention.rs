@@ -1,0 +1,171 @@
+//! Decides what the store keeps. The user's `git gc` cannot see our trees, so *pinning* one
+//! copies what it borrows, and *pruning* drops what nothing needs any more.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use gix::ObjectId;
+use gix::objs::Kind;
+
+use super::content::is_secret;
+use super::store::{Sink, Writer};
+use super::trees::{local_tree, subtree};
+use super::{Change, MAX_FILE_BYTES, Mode, Oid, Repo, refs};
+use crate::platform;
+
+/// How many committed files one pin copies. A repository with no remote would otherwise have
+/// all of its files copied.
+const MAX_COMMITTED_FILES: usize = 2000;
+
+/// How far back a pin looks for the files that were committed most recently.
+const MAX_COMMITS_BACK: usize = 256;
+
+impl Repo {
+    /// Copies each tree's directories, and the files that no remote's default branch has.
+    ///
+    /// When those are too many, it copies the uncommitted ones and the most recently committed,
+    /// which are what a rebase rewrites. Secret and large files are never copied. What is
+    /// already gone stays gone, and is reported by whatever reads it.
+    pub fn pin(&self, trees: &[Oid]) -> Result<()> {
+        let writer = self.store.writer()?;
+        for tree in trees.iter().filter(|tree| !writer.renew_pin(tree.0)) {
+            let mut is_whole = true;
+            self.visit_trees(vec![tree.0], |id, found| {
+                match found {
+                    Some(_) => self.copy(id, Kind::Tree, &writer)?,
+                    None => is_whole = false,
+                }
+                Ok(())
+            })?;
+            if !is_whole {
+                continue;
+            }
+            for change in self.files_at_risk(tree.0)? {
+                if let Some(entry) = change.new
+                    && entry.mode != Mode::Submodule
+                    && !is_secret(&change.path.bytes())
+                {
+                    self.copy(entry.id.0, Kind::Blob, &writer)?;
+                }
+            }
+            writer.record_pin(tree.0)?;
+        }
+        Ok(())
+    }
+
+    /// Drops our objects, except those named, those used within `older_than`, and all that
+    /// either refers to. It does nothing while another process is writing to the store.
+    pub fn prune(
+        &self,
+        keep_trees: &[Oid],
+        keep_blobs: &[Oid],
+        older_than: Duration,
+    ) -> Result<()> {
+        let Some(sweeper) = self.store.sweeper()? else {
+            return Ok(());
+        };
+        let files = sweeper.files()?;
+        let (mut old, young): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.age >= older_than);
+        if old.is_empty() {
+            return Ok(());
+        }
+        let is_tree = |id: &ObjectId| {
+            let header = self.git.find_header(*id);
+            header.is_ok_and(|header| header.kind() == Kind::Tree)
+        };
+        let mut roots: Vec<_> = keep_trees.iter().map(|tree| tree.0).collect();
+        roots.extend(young.iter().filter_map(|file| file.id).filter(is_tree));
+        let mut needed: HashSet<_> = keep_blobs.iter().map(|blob| blob.0).collect();
+        self.visit_trees(roots, |id, found| {
+            needed.insert(id);
+            needed.extend(
+                found
+                    .iter()
+                    .flat_map(|tree| &tree.entries)
+                    .map(|entry| entry.oid),
+            );
+            Ok(())
+        })?;
+        old.retain(|file| !file.id.is_some_and(|id| needed.contains(&id)));
+        // Pins go first, so that a kill cannot leave one that promises too much.
+        old.sort_by_key(|file| !file.is_pin);
+        for file in old {
+            platform::remove_if_present(&file.path)?;
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` once for each tree at or below `roots`, with `None` for one that is gone.
+    fn visit_trees(
+        &self,
+        roots: Vec<ObjectId>,
+        mut visit: impl FnMut(ObjectId, Option<&gix::objs::Tree>) -> Result<()>,
+    ) -> Result<()> {
+        let (mut pending, mut seen) = (roots, HashSet::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                let tree = local_tree(&self.git, id)?;
+                pending.extend(
+                    tree.iter()
+                        .flat_map(|tree| &tree.entries)
+                        .filter_map(subtree),
+                );
+                visit(id, tree.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy(&self, id: ObjectId, kind: Kind, writer: &Writer<'_>) -> Result<()> {
+        if !writer.owns(id)
+            && let Some(header) = self.git.try_find_header(id)?
+            && (kind == Kind::Tree || header.size() <= MAX_FILE_BYTES)
+        {
+            writer.write(kind, &self.git.find_object(id)?.data)?;
+        }
+        Ok(())
+    }
+
+    fn files_at_risk(&self, tree: ObjectId) -> Result<Vec<Change>> {
+        let Some(head) = refs::head(&self.git)?.commit else {
+            return self.some_changes(self.empty_tree().0, tree, usize::MAX);
+        };
+        let unpublished = self.some_changes(self.published(&head)?, tree, MAX_COMMITTED_FILES)?;
+        if unpublished.len() <= MAX_COMMITTED_FILES {
+            return Ok(unpublished);
+        }
+        let mut commit = self.commit(&head)?;
+        let mut files = self.some_changes(commit.tree.0, tree, usize::MAX)?;
+        let limit = files.len() + MAX_COMMITTED_FILES;
+        let mut committed = Vec::new();
+        for distance in 1..=MAX_COMMITS_BACK {
+            let Some(parent) = commit.parents.first().filter(|parent| self.has(parent)) else {
+                break;
+            };
+            commit = self.commit(parent)?;
+            if distance.is_power_of_two() || commit.parents.is_empty() {
+                match self.some_changes(commit.tree.0, tree, limit)? {
+                    since if since.len() <= limit => committed = since,
+                    _ => break,
+                }
+            }
+        }
+        files.append(&mut committed);
+        Ok(files)
+    }
+
+    /// The tree of the last commit that `head` shares with a remote's default branch.
+    fn published(&self, head: &Oid) -> Result<ObjectId> {
+        // A shallow clone lets go of published commits as it moves on.
+        if self.git.shallow_commits()?.is_none() {
+            for (_, tip) in self.remote_defaults()? {
+                if let Some(base) = self.merge_base(head, &tip)? {
+                    return Ok(self.commit(&base)?.tree.0);
+                }
+            }
+        }
+        Ok(self.empty_tree().0)
+    }
+}

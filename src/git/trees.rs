@@ -1,0 +1,142 @@
+//! Looks into, compares and edits trees. A *leaf* is any entry that is not a directory.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use bstr::{BString, ByteSlice};
+use gix::ObjectId;
+use gix::objs::tree::{self, Editor, EntryKind};
+use gix::objs::{Kind, Tree};
+
+use super::store::Sink;
+use super::{Change, Content, Entry, Mode, Oid, Repo};
+use crate::repo_path::RepoPath;
+
+impl Repo {
+    /// The leaves that differ, in path order. A rename is a deletion and an addition.
+    pub fn changes(&self, old_tree: &Oid, new_tree: &Oid) -> Result<Vec<Change>> {
+        let mut changes = self.some_changes(old_tree.0, new_tree.0, usize::MAX)?;
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changes)
+    }
+
+    /// Unordered, and cut short once there are more than `enough`.
+    pub(super) fn some_changes(
+        &self,
+        old_tree: ObjectId,
+        new_tree: ObjectId,
+        enough: usize,
+    ) -> Result<Vec<Change>> {
+        let empty = self.empty_tree().0;
+        let mut changes = Vec::new();
+        let mut pending = vec![(BString::default(), old_tree, new_tree)];
+        while changes.len() <= enough
+            && let Some((dir, old, new)) = pending.pop()
+        {
+            if old == new {
+                continue;
+            }
+            let (old, new) = (self.tree(old)?, self.tree(new)?);
+            let mut sides: BTreeMap<_, [Option<&tree::Entry>; 2]> = BTreeMap::new();
+            for (side, tree) in [&old, &new].into_iter().enumerate() {
+                for entry in &tree.entries {
+                    sides.entry(&entry.filename).or_default()[side] = Some(entry);
+                }
+            }
+            for (name, pair) in sides.into_iter().filter(|(_, [old, new])| old != new) {
+                let path = join(&dir, name);
+                let [old, new] = pair.map(|entry| entry.and_then(leaf));
+                if old != new {
+                    let path = RepoPath::new(&path);
+                    changes.push(Change { path, old, new });
+                }
+                let [old, new] = pair.map(|entry| entry.and_then(subtree).unwrap_or(empty));
+                pending.push((path, old, new));
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The leaf at `path`.
+    pub fn entry(&self, tree: &Oid, path: &RepoPath) -> Result<Option<Entry>> {
+        let mut dir = Some(tree.0);
+        let mut found = None;
+        for name in path.bytes().split_str("/") {
+            let Some(id) = dir else { return Ok(None) };
+            let tree = self.tree(id)?;
+            let entry = tree.entries.iter().find(|entry| entry.filename == name);
+            (dir, found) = (entry.and_then(subtree), entry.and_then(leaf));
+        }
+        Ok(found)
+    }
+
+    /// `tree` with leaves set, or removed where the edit is `None`. Removals come first.
+    pub fn edit_tree(&self, tree: &Oid, edits: &[(RepoPath, Option<Entry>)]) -> Result<Oid> {
+        let mut editor = Editor::new(self.tree(tree.0)?, &self.git, self.git.object_hash());
+        let writer = self.store.writer()?;
+        for (path, _) in edits.iter().filter(|(_, entry)| entry.is_none()) {
+            editor.remove_if_leaf(path.bytes().split_str("/"))?;
+        }
+        for (path, entry) in edits {
+            if let Some(Entry { mode, id }) = entry {
+                editor.upsert(path.bytes().split_str("/"), kind_of(*mode), id.0)?;
+            }
+        }
+        editor.write(|tree| writer.write_tree(tree)).map(Oid)
+    }
+
+    fn tree(&self, id: ObjectId) -> Result<Tree> {
+        if let Some(tree) = local_tree(&self.git, id)? {
+            return Ok(tree);
+        }
+        if let Some(promisor) = &self.promisor
+            && let Content::Bytes(data) = promisor.fetch(&self.git, Kind::Tree, id)
+        {
+            self.store.writer()?.write(Kind::Tree, &data)?;
+        }
+        match local_tree(&self.git, id)? {
+            Some(tree) => Ok(tree),
+            None => bail!("tree {id} is no longer in the repository"),
+        }
+    }
+}
+
+/// The tree, unless it is gone or a partial clone has yet to download it.
+pub(super) fn local_tree(git: &gix::Repository, id: ObjectId) -> Result<Option<Tree>> {
+    let Some(object) = git.try_find_object(id)? else {
+        return Ok(None);
+    };
+    Ok(Some(object.try_into_tree()?.decode()?.into()))
+}
+
+pub(super) fn join(dir: &[u8], name: &[u8]) -> BString {
+    match dir {
+        [] => name.into(),
+        _ => [dir, b"/", name].concat().into(),
+    }
+}
+
+fn kind_of(mode: Mode) -> EntryKind {
+    match mode {
+        Mode::File => EntryKind::Blob,
+        Mode::Executable => EntryKind::BlobExecutable,
+        Mode::Link => EntryKind::Link,
+        Mode::Submodule => EntryKind::Commit,
+    }
+}
+
+fn leaf(entry: &tree::Entry) -> Option<Entry> {
+    let mode = match entry.mode.kind() {
+        EntryKind::Tree => return None,
+        EntryKind::Blob => Mode::File,
+        EntryKind::BlobExecutable => Mode::Executable,
+        EntryKind::Link => Mode::Link,
+        EntryKind::Commit => Mode::Submodule,
+    };
+    let id = Oid(entry.oid);
+    Some(Entry { mode, id })
+}
+
+pub(super) fn subtree(entry: &tree::Entry) -> Option<ObjectId> {
+    entry.mode.is_tree().then_some(entry.oid)
+}
