@@ -1,9 +1,25 @@
 //! Repository rules: plain Markdown policies, each judged against a change.
+//!
+//! A *rule* is one block of `.jev/rules.md`, or a *built-in*. Its *evidence* is the part of a
+//! change in its scope, sent in *slices* that each fit one request. Jev's raw answers are a
+//! *judgment*, and the *gate* turns a judgment and thresholds into *findings*, each with one
+//! of five outcomes. Nothing here knows of turns or the journal.
 
+pub mod builtin;
 pub mod config;
+pub mod diff_reader;
+pub mod evidence;
 pub mod gate;
+pub mod parse;
+pub mod policy;
+pub mod questions;
+pub mod review;
+pub mod rule;
+mod slices;
 
 /// Where a repository keeps its rules.
 pub const RULES_PATH: &str = ".jev/rules.md";
 /// Where a repository keeps its thresholds and vetoes.
 pub const CONFIG_PATH: &str = ".jev/config.yaml";
+/// What `rules init` writes.
+pub const STARTER_RULES: &str = include_str!("starter.md");

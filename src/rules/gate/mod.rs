@@ -1,0 +1,285 @@
+//! The gate: from Jev's raw answers and thresholds to outcomes.
+//!
+//! A [`Judgment`] holds no outcome, so replay can gate it again under other thresholds.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::rule::Rule;
+use crate::repo_path::RepoPath;
+use crate::text;
+
+/// How much of a rule's text a finding shows.
+const SUMMARY_CHARS: usize = 160;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// Ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Outcome {
+    /// There was nothing for the rule to judge.
+    Skipped,
+    Pass,
+    Warn,
+    /// Some of the evidence was not judged.
+    Unavailable,
+    Fail,
+}
+
+/// Why a rule is [`Outcome::Skipped`] (the first three) or [`Outcome::Unavailable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Reason {
+    NoAttributedPatch,
+    NoScopeMatch,
+    NoTask,
+    InvalidRule,
+    InvalidConfig,
+    MissingAttributedDiff,
+    OversizedDiff,
+    BlockedEvidence,
+    SliceLimitExceeded,
+    JevFailure,
+}
+
+impl Reason {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::NoAttributedPatch | Self::NoScopeMatch | Self::NoTask => Outcome::Skipped,
+            _ => Outcome::Unavailable,
+        }
+    }
+}
+
+/// The three are shown as they are spelt in JSON.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+display_as_serialized!(Severity, Outcome, Reason);
+
+/// The probabilities at which a repository's rules warn and fail.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thresholds {
+    pub error_warn: f64,
+    pub error_fail: f64,
+    pub warning_warn: f64,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self {
+            error_warn: 0.40,
+            error_fail: 0.70,
+            warning_warn: 0.60,
+        }
+    }
+}
+
+/// The thresholds of one rule. Reaching one counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    pub warn: f64,
+    pub fail: Option<f64>,
+}
+
+impl Gate {
+    fn outcome(self, p: f64) -> Outcome {
+        if self.fail.is_some_and(|fail| p >= fail) {
+            Outcome::Fail
+        } else if p >= self.warn {
+            Outcome::Warn
+        } else {
+            Outcome::Pass
+        }
+    }
+}
+
+/// What was learnt about one rule and one change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Judgment {
+    /// Absent when the fault is the rules file's.
+    pub id: Option<String>,
+    pub severity: Option<Severity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixed_gate: Option<Gate>,
+    /// The start of the rule's text.
+    pub summary: Option<String>,
+    pub answers: Vec<SliceAnswer>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SliceAnswer {
+    pub paths: Vec<RepoPath>,
+    /// The probability that the slice breaks the rule.
+    pub p: f64,
+    /// The same for each file. Asked only when the slice warns or fails, and holds several.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_file: BTreeMap<RepoPath, f64>,
+}
+
+/// What was not judged, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub reason: Reason,
+    pub paths: Vec<RepoPath>,
+    /// The cause and the remedy, where the reason alone does not give them.
+    pub detail: Option<String>,
+}
+
+/// One outcome of one rule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: Option<String>,
+    pub outcome: Outcome,
+    pub p: Option<f64>,
+    /// The files that were judged, that break the rule (likeliest first) or that went unread.
+    pub paths: Vec<RepoPath>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    /// What the rule says, or why it is unavailable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+impl Judgment {
+    /// A judgment of `rule` with nothing in it yet.
+    pub fn of(rule: &Rule) -> Self {
+        let summary = text::shorten(&text::one_line(&rule.text), SUMMARY_CHARS).into_owned();
+        Self {
+            id: Some(rule.id.clone()),
+            severity: Some(rule.severity),
+            fixed_gate: rule.fixed_gate,
+            summary: Some(summary),
+            ..Self::default()
+        }
+    }
+
+    pub fn gate(&self, thresholds: &Thresholds) -> Gate {
+        self.fixed_gate.unwrap_or(match self.severity {
+            Some(Severity::Warning) => Gate {
+                warn: thresholds.warning_warn,
+                fail: None,
+            },
+            Some(Severity::Error) | None => Gate {
+                warn: thresholds.error_warn,
+                fail: Some(thresholds.error_fail),
+            },
+        })
+    }
+
+    /// Every file that the rule applied to, judged or not.
+    pub fn paths(&self) -> Vec<RepoPath> {
+        let answered = self.answers.iter().flat_map(|answer| &answer.paths);
+        let unread = self.gap.iter().flat_map(|gap| &gap.paths);
+        let mut paths: Vec<RepoPath> = answered.chain(unread).cloned().collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// One finding, or two, worst first, when some files break the rule and others went unread.
+    pub fn findings(&self, thresholds: &Thresholds) -> Vec<Finding> {
+        let answered = self.answered(self.gate(thresholds));
+        let mut findings = match (&self.gap, answered) {
+            (None, Some(answered)) => vec![answered],
+            (Some(gap), Some(answered)) if answered.outcome != Outcome::Pass => {
+                vec![answered, self.unanswered(gap)]
+            }
+            (Some(gap), _) => vec![self.unanswered(gap)],
+            (None, None) => vec![self.unanswered(&Gap::new(Reason::JevFailure, Vec::new()))],
+        };
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.outcome));
+        findings
+    }
+
+    fn answered(&self, gate: Gate) -> Option<Finding> {
+        let p = self
+            .answers
+            .iter()
+            .map(|answer| answer.p)
+            .reduce(f64::max)?;
+        let outcome = gate.outcome(p);
+        Some(Finding {
+            id: self.id.clone(),
+            outcome,
+            p: Some(p),
+            paths: match outcome {
+                Outcome::Pass => self.paths(),
+                _ => self.culprits(gate),
+            },
+            reason: None,
+            severity: self.severity,
+            text: self.summary.clone(),
+        })
+    }
+
+    fn unanswered(&self, gap: &Gap) -> Finding {
+        Finding {
+            id: self.id.clone(),
+            outcome: gap.reason.outcome(),
+            p: None,
+            paths: gap.paths.clone(),
+            reason: Some(gap.reason),
+            severity: self.severity,
+            text: gap.detail.clone(),
+        }
+    }
+
+    fn culprits(&self, gate: Gate) -> Vec<RepoPath> {
+        let mut likelihood: BTreeMap<&RepoPath, f64> = BTreeMap::new();
+        for answer in self.answers.iter().filter(|answer| answer.p >= gate.warn) {
+            // A file that got no answer of its own is as suspect as its slice.
+            let p_of = |path| answer.by_file.get(path).copied().unwrap_or(answer.p);
+            // When no file stands out, the violation lies in their combination.
+            let stands_out = answer.paths.iter().any(|path| p_of(path) >= gate.warn);
+            for path in &answer.paths {
+                if !stands_out || p_of(path) >= gate.warn {
+                    let highest = likelihood.entry(path).or_default();
+                    *highest = highest.max(p_of(path));
+                }
+            }
+        }
+        let mut culprits: Vec<_> = likelihood.into_iter().collect();
+        culprits.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        culprits.into_iter().map(|(path, _)| path.clone()).collect()
+    }
+}
+
+impl Gap {
+    pub fn new(reason: Reason, paths: Vec<RepoPath>) -> Self {
+        Self {
+            reason,
+            paths,
+            detail: None,
+        }
+    }
+
+    pub fn because(self, detail: impl Into<String>) -> Self {
+        Self {
+            detail: Some(detail.into()),
+            ..self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,115 @@
+//! Decides, before anything is sent, what each case will be shown.
+
+use std::ptr;
+
+use super::Case;
+use crate::repo_path::RepoPath;
+use crate::rules::evidence::{Change, FilePatch, Unread};
+use crate::rules::gate::{Gap, Judgment, Reason};
+use crate::rules::questions::Context;
+use crate::rules::slices::{self, MAX_SLICES, Size, Slice};
+
+/// The requests that slicing may add for a change's repository rules, beyond one for each rule.
+const MAX_EXTRA_REQUESTS: usize = 32;
+
+/// Cases that have the same evidence, and so share their requests.
+pub struct Group<'a> {
+    /// Each with the index of its judgment.
+    pub cases: Vec<(usize, Case<'a>)>,
+    pub context: Context<'a>,
+    pub slices: Vec<Slice<'a>>,
+    change: &'a Change,
+    in_scope: Vec<&'a RepoPath>,
+    extra_requests: usize,
+}
+
+/// Groups the cases that can be asked, in order. Every case's gap, if any, is written to its
+/// judgment.
+pub fn plan<'a>(
+    cases: &[(usize, Case<'a>)],
+    limit: Size,
+    judgments: &mut [Judgment],
+) -> Vec<Group<'a>> {
+    let mut groups = Vec::new();
+    for &(index, case) in cases {
+        judgments[index].gap = place(index, case, limit, &mut groups).unwrap_or_else(Some);
+    }
+    groups
+}
+
+/// Puts `case` in a group and returns what it will not be shown, or says why it cannot be asked.
+fn place<'a>(
+    index: usize,
+    case: Case<'a>,
+    limit: Size,
+    groups: &mut Vec<Group<'a>>,
+) -> Result<Option<Gap>, Gap> {
+    let skipped = |reason| Err(Gap::new(reason, Vec::new()));
+    if case.change.files.is_empty() {
+        return skipped(Reason::NoAttributedPatch);
+    }
+    if case.rule.needs_task && case.change.task().is_none() {
+        return skipped(Reason::NoTask);
+    }
+    let files = case.files();
+    let in_scope: Vec<&RepoPath> = files.iter().map(|file| file.path()).collect();
+    let evidence = files.into_iter().filter(|file| !file.is_lockfile());
+    let (unread, readable): (Vec<_>, Vec<_>) = evidence.partition(|file| file.unread().is_some());
+    let gap = gap_of(&unread);
+    if readable.is_empty() {
+        return gap.map_or(skipped(Reason::NoScopeMatch), Err);
+    }
+
+    let same_change = |group: &Group<'_>| ptr::eq(group.change, case.change);
+    let shared = groups
+        .iter_mut()
+        .find(|group| same_change(group) && group.in_scope == in_scope);
+    if let Some(group) = shared {
+        group.cases.push((index, case));
+        return Ok(gap);
+    }
+    let refuse = |reason| Gap::new(reason, case.paths()).because(explain(reason));
+    let context = Context::new(case.change.task(), &in_scope, limit);
+    let slices = slices::slice(&readable, context.room).map_err(refuse)?;
+    let extra_requests = if case.rule.is_built_in() {
+        0
+    } else {
+        slices.len() - 1
+    };
+    let spent = groups.iter().filter(|group| same_change(group));
+    if spent.map(|group| group.extra_requests).sum::<usize>() + extra_requests > MAX_EXTRA_REQUESTS
+    {
+        return Err(refuse(Reason::SliceLimitExceeded));
+    }
+    groups.push(Group {
+        cases: vec![(index, case)],
+        context,
+        slices,
+        change: case.change,
+        in_scope,
+        extra_requests,
+    });
+    Ok(gap)
+}
+
+fn gap_of(unread: &[&FilePatch]) -> Option<Gap> {
+    let first = unread.first()?;
+    let cause = first.unread()?;
+    let reason = match cause {
+        Unread::Secret | Unread::Binary => Reason::BlockedEvidence,
+        Unread::TooLarge => Reason::OversizedDiff,
+        Unread::Missing => Reason::MissingAttributedDiff,
+    };
+    let paths = unread.iter().map(|file| file.path().clone()).collect();
+    Some(Gap::new(reason, paths).because(cause.explain(first.path(), unread.len() - 1)))
+}
+
+fn explain(reason: Reason) -> String {
+    match reason {
+        Reason::SliceLimitExceeded => format!(
+            "the patch needs over {MAX_SLICES} slices for this rule, or {MAX_EXTRA_REQUESTS} extra \
+             for all; narrow the rule's scope or raise JEV_LENS_MAX_CHARS"
+        ),
+        _ => "no part of the patch fits a request; raise JEV_LENS_MAX_CHARS".to_owned(),
+    }
+}
