@@ -35,7 +35,9 @@ enum Label {
     Secret,
     /// Parsers have tokens too.
     Token,
-    /// So do maps have keys: only a generated value counts.
+    /// As a token, but also an everyday word, so it promises nothing in prose.
+    Vague,
+    /// Maps have keys: only a generated value counts.
     Key,
 }
 
@@ -75,7 +77,7 @@ static LINKS: [(Link, Pattern); 7] = [
     ),
     (
         Link::Argument,
-        Pattern::new(r#"^\\?["']?[\])]?[ \t]*(?:[,(:=]|= ?\(|\|\||\?\?|or )\s*"#),
+        Pattern::new(r#"^\\?["'], *|^["']?[\])]?[ \t]*(?:[(:=]|= ?\(|\|\||\?\?|or )\s*"#),
     ),
     (
         Link::Prose,
@@ -140,7 +142,7 @@ fn label_of(name: &str, before: &str) -> Option<Label> {
         "key" if is_among(&qualifier, KEY_KINDS) => Label::Secret,
         "key" if is_among(&qualifier, "public pub cache idempotency") => return None,
         _ if ends_as("token") => Label::Token,
-        "pass" | "pw" | "credential" | "credentials" | "auth" | "authorization" => Label::Token,
+        "pass" | "pw" | "credential" | "credentials" | "auth" | "authorization" => Label::Vague,
         "key" | "keys" | "secrets" | "tokens" | "salt" | "sig" | "signature" => Label::Key,
         "id" | "hash" | "url" | "uri" | "path" | "file" | "name" => return None,
         _ if words
@@ -194,7 +196,7 @@ impl<'a> Site<'a> {
         }
         let kind = match self.label {
             Label::Password => "password",
-            Label::Token => "token",
+            Label::Token | Label::Vague => "token",
             Label::Secret | Label::Key => "secret",
         };
         Some(Secret { kind, range })
@@ -202,6 +204,9 @@ impl<'a> Site<'a> {
 
     fn value(&self, link: Link, written_link: &str) -> Option<Range<usize>> {
         static OPENING: Pattern = Pattern::new(r#"^(?:[bru@L]|r#|\[\]byte\()?(?:"""|\\*["'`])"#);
+        if self.label == Label::Vague && link != Link::Direct {
+            return None;
+        }
         let start = self.end + written_link.len();
         let rest = self.window(start);
         let is_cut = start + rest.len() < self.text.len();
@@ -232,7 +237,9 @@ impl<'a> Site<'a> {
         match self.label {
             Label::Password => value.len() >= 4,
             Label::Secret => value.len() >= 8 || is_opaque(value),
-            Label::Token => is_opaque(value) && (value.len() >= 8 || !is_wordy(value)),
+            Label::Token | Label::Vague => {
+                is_opaque(value) && (value.len() >= 8 || !is_wordy(value))
+            }
             Label::Key => {
                 value.len() >= 20
                     && TOKEN_SHAPED.is_match(value)
@@ -277,7 +284,7 @@ impl<'a> Site<'a> {
 
     fn accepts_bare(&self, value: &str, link: Link, written_link: &str, after: &str) -> bool {
         static EXPRESSION: Pattern = Pattern::new(
-            r"(?x) ^[(\[{<>=:|&*\\-] | ^[!@$]*[A-Za-z_][\w.:?!>-]*[(\[<{] | ^[!@$\#][A-Za-z_.]+$
+            r"(?x) ^[(\[{<>=:|&*\\-] | ^!+[\w(]+[.?(] | ^[!@$]*[A-Za-z_][\w.:?!>-]*[(\[<{] | ^[!@$\#][A-Za-z_.]+$
             | ^\$?[A-Za-z_]\w*(?:[?!]?\.|::|->)\$?[A-Za-z_]",
         );
         static IDENTIFIER: Pattern = Pattern::new(r"^[A-Za-z_]\w*[!?]?$");
@@ -311,11 +318,15 @@ impl<'a> Site<'a> {
                 || (is_stated && is_last_word && value.matches('-').count() >= 2);
         }
         if is_opaque(value) {
+            let is_setting = self.starts_line(line_start) && ends_line(after);
+            let is_camel_case =
+                value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
             let is_variable = IDENTIFIER.is_match(value)
                 && is_wordy(value)
                 && (after.starts_with([';', ')'])
                     || pieces(value).count() > 2
                         && !value.ends_with(|c: char| c.is_ascii_digit() || c == '!')
+                    || (is_camel_case && !is_setting)
                     || value.contains('_')
                     || !values::has_digit(value));
             return !is_variable;
@@ -363,7 +374,7 @@ fn quoted<'a>(rest: &'a str, opening: &str, may_be_cut: bool) -> Option<&'a str>
 
 /// An unquoted value: up to a blank, or to whatever could start other code or another parameter.
 fn bare(rest: &str, is_prose: bool) -> &str {
-    static STOP: Pattern = Pattern::new(r#"[\s"'`;|,\\]|&(?:[&\s]|$|[\w.-]+=)|</|\$\("#);
+    static STOP: Pattern = Pattern::new(r#"[\x00-\x20"'`;|,\\]|&(?:[&\s]|$|[\w.-]+=)|</|\$\("#);
     let value = &rest[..STOP
         .ranges(rest)
         .next()

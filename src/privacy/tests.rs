@@ -175,6 +175,11 @@ fn code_that_only_handles_secrets_is_untouched() {
         password: "Enter at least 8 characters"
         credentials: 'same-origin'
         id-token: write
+        hasApiKey: !!config.apiKey,
+        decode(auth.secret, "base64url")
+        send({ secret: secretBase64, token })
+        cloud.google.com/go/auth v0.16.2
+        we pass 2026-05-23T23:59:59 as the date
         PWD=/home/me/project
         private_key = "certs/server.pem"
         ts_parser_set_included_ranges(parser); ts_externalScannerStatesCount

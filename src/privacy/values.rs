@@ -95,7 +95,7 @@ pub fn is_placeholder(value: &str) -> bool {
 pub fn is_name(value: &str) -> bool {
     static NAME: Pattern = Pattern::new(
         r"(?x) ^[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$ | ^(?:\.{0,2}|~)/[\w./-]*$ | ^[a-z]{2,12}://
-        | ^arn: | ^[\w./-]+\.(?:json|ya?ml|txt|pem|key|html|[jt]sx?)$",
+        | ^arn: | ^[v^~]?\d+(?:\.\d+){2} | ^[\w./-]+\.(?:json|ya?ml|txt|pem|key|html|[jt]sx?)$",
     );
     let is_generic = |word: &str| is_among(&word.to_lowercase(), GENERIC_WORDS);
     let is_plain = |c: char| c.is_ascii_alphabetic() || "_-.: ".contains(c);
