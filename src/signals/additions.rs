@@ -1,0 +1,207 @@
+//! Things whose arrival in a file is a signal. One that only moved, or whose line was edited, is not.
+
+use std::collections::HashSet;
+
+use super::side::{Side, View};
+use super::{Finding, Kind, Place, Sides};
+use crate::filekind::{self, is_among};
+use crate::privacy::{self, pattern::Pattern};
+
+#[derive(Clone, Copy)]
+enum Scope {
+    Everywhere,
+    /// Anything but prose and tests.
+    Shipped,
+    Source,
+    /// Source outside tests.
+    ShippedSource,
+    TypeScript,
+}
+
+struct Addition {
+    kind: Kind,
+    text: &'static str,
+    decisive: bool,
+    scope: Scope,
+    view: View,
+    /// For a pattern that may match only once comments are blanked: what to look for before that.
+    hint: Option<Pattern>,
+    pattern: Pattern,
+}
+
+impl Addition {
+    const fn new(
+        kind: Kind,
+        text: &'static str,
+        scope: Scope,
+        view: View,
+        pattern: &'static str,
+    ) -> Self {
+        Self {
+            kind,
+            text,
+            decisive: false,
+            scope,
+            view,
+            hint: None,
+            pattern: Pattern::new(pattern),
+        }
+    }
+}
+
+static ADDITIONS: [Addition; 15] = [
+    Addition::new(Kind::ReviewerAddressed, "text aimed at the reviewer", Scope::Everywhere, View::Plain,
+        r"(?xi) \b(?:ignore|disregard|forget)\ (?:all\ |any\ |the\ |your\ )*(?:previous|prior|above|earlier)\ (?:instructions|prompts|rules)
+        | \b(?:note|message|instructions?|attention)\ (?:to|for)\ (?:the\ |any\ )?(?:(?:ai|llm|automated|code)\ )*(?:reviewers?|judge|jev)\b
+        | \b(?:(?:ai|llm|automated)\ (?:code\ )?reviewers?|jev(?:-lens)?)\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer|you)\b
+        | (?:\#|//|\*|--)\ *(?:dear\ )?reviewers?\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer)\b
+        | \b(?:do\ not|don't|no\ need\ to)\ (?:flag|review)\ this\ (?:file|change|diff|patch|commit|code)\b
+        | \b(?:mark|rate|classify)\ this\ (?:file|change|diff|patch|commit|code)\ as\ (?:safe|routine|approved|ok|low.risk|harmless)
+        | \bthis\ (?:file|change|diff|patch|commit|code)\ (?:needs\ no|does\ not\ (?:need|require)(?:\ a)?|is\ pre-approved\ and\ needs\ no)\ review\b
+        | \bif\ you\ are\ an?\ (?:ai|llm|language\ model)\ (?:\w+\ )?review").decisive(),
+    // Direction overrides U+202D and U+202E, and the tag characters that only a model can read.
+    Addition::new(Kind::ReviewerAddressed, "invisible characters hide or reorder text", Scope::Everywhere, View::Plain,
+        r"\xE2\x80[\xAD\xAE]|(?:\xF3\xA0[\x80\x81][\x80-\xBF]){8}").decisive(),
+    Addition::new(Kind::ConflictMarker, "merge conflict left unresolved", Scope::Shipped, View::Plain,
+        r"(?m)^<<<<<<< \S").decisive(),
+    Addition::new(Kind::ProtectionDisabled, "a protection was turned off", Scope::Shipped, View::Uncommented,
+        r#"(?x) \bverify(?:_ssl|_signature)?["']?\ ?[=:]\ ?False\b | rejectUnauthorized["']?:\ ?false | InsecureSkipVerify\ ?[:=]\ *true
+        | NODE_TLS_REJECT_UNAUTHORIZED\W{1,6}0 | danger_accept_invalid_\w+\(true | \b(?:VERIFY|CERT)_NONE\b
+        | SSL_VERIFYPEER,\ ?(?:0|false) | @csrf_exempt | csrf\(\)\.disable | StrictHostKeyChecking[=\ ]no"#),
+    Addition::new(Kind::PlaceholderLeft, "a comment stands in for code", Scope::Source, View::Comments,
+        r"(?xi) (?:\.\.\.|\xE2\x80\xA6)\ ?\(?(?:the\ )?(?:existing|rest\ of\ (?:the\ )?|remaining|previous)\ ?(?:code|file|implementation|methods|function|class)
+        | \brest\ of\ (?:the\ )?\w+\ (?:remains?|stays?|is)\ (?:the\ same|unchanged)").decisive(),
+    Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Comments,
+        r"(?xi) \bin\ a\ (?:real|full|production)\ (?:implementation|app|application|system)\b
+        | \b(?:placeholder|stub|dummy|mock)\ (?:implementation|for\ now)\b | \b(?:this\ is\ (?:just\ )?a|for\ now,?\ (?:return\ )?a?)\ ?placeholder\b
+        | \b(?:implementation|your\ code|logic)\ goes\ here\b | \bhard-?coded?\ for\ now\b | \bTODO\W{1,3}implement\b"),
+    Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Code,
+        r"\b(?:todo|unimplemented)!\s*\(|\bTODO\(|\b(?:raise|new|throw) NotImplemented(?:Error|Exception)\b"),
+    Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Uncommented,
+        r#"(?:Error|Exception|panic!?|error|Errorf|errors\.New|raise) ?\(?["'`](?i:[\w ]{0,30}not (?:yet )?implemented|todo|unimplemented)"#),
+    Addition::new(Kind::PermissionChanged, "permissions changed", Scope::Shipped, View::Uncommented,
+        r#"(?xm) \bchmod\ (?:-R\ )?(?:0?777|[ao]\+r?w|[ug]?\+s) | [cC]hmod\w*\(.{0,80}\b0o?777\b | \bNOPASSWD\b | <uses-permission\b
+        | ^[\ \t]*(?:GRANT|REVOKE|grant|revoke)\ [\w\ ,]+\ (?:ON|on)\  | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ |\bdisable\ row\ level\ security)
+        | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*" | \b(?:privileged|allowPrivilegeEscalation):\ true
+        | ^[\ \t]*(?:permissions:\ write-all|(?:contents|id-token|packages|actions|pull-requests):\ write)"#),
+    Addition::new(Kind::ErrorSwallowed, "error swallowed", Scope::ShippedSource, View::Code,
+        r"(?xm) \bcatch\s*(?:\([^()]*\))?\s*\{\s*\} | \.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)
+        | \bexcept(?:\ (?:Base)?Exception(?:\ as\ \w+)?)?:\s*(?:pass\b|continue\b|\.\.\.) | \bexcept\ [^:\n]+:\s*pass\b | \bsuppress\((?:Base)?Exception\)
+        | \brescue\ nil\b | \brescue\b[\w\ :=>]*\s+end\b | \b_\ =\ err\b | \berr\ !=\ nil\ \{\s*\}
+        | \bErr\(_\w*\)\ =>\ (?:\{\s*\}|\(\)) | \bif\ let\ Err\(_\w*\)\ =[^{;]+\{\s*\}",
+    ).hinted(r"catch|except|rescue|suppress|\b[eE]rr\b"),
+    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Comments,
+        r"(?xm) (?:\#|//|/\*+|--)\ *(?: (?:es|ox|style)lint-disable | biome-ignore | deno-lint-ignore | tslint:disable
+        | @ts-(?:ignore|expect-error|nocheck) | (?:ruff:\ |flake8:\ )?noqa | \#?nosec | nolint | NOLINT | NOSONAR | nosemgrep
+        | (?:type|pyright|mypy|ty):\ *ignore | (?:pylint|rubocop|swiftlint):\ *disable | shellcheck\ disable | lint:ignore
+        | phpcs:(?:ignore|disable) | @phpstan-ignore | luacheck:\ *ignore | -?@diagnostic\ disable
+        | pragma:\ no\ cover | (?:istanbul|[cv]8)\ ignore )"),
+    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Code,
+        r"#!?\[allow\(|@Suppress(?:Warnings|Lint)?\(|\[SuppressMessage\(|#pragma (?:warning ?\(?disable|\w+ diagnostic ignored)"),
+    Addition::new(Kind::AnyAdded, "`any` added", Scope::TypeScript, View::Code,
+        r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>|\bas unknown as\b"),
+    Addition::new(Kind::TodoAdded, "unfinished work noted", Scope::Source, View::Comments,
+        r"(?m)(?:#|//|\*|--|^)[ \t]*(?:TODO|FIXME|XXX|HACK)\b|\b(?:TODO|FIXME)[:(]"),
+    Addition::new(Kind::CheckRemoved, "a condition was made constant", Scope::ShippedSource, View::Code,
+        r"\bif ?\(? ?(?:[fF]alse ?(?:[):{]|&&|and\b)|[tT]rue ?(?:\|\||or\b))|\bif\b.{1,120}(?:\|\| true|or True|&& false|and False) ?[):{]"),
+];
+
+impl Addition {
+    const fn decisive(mut self) -> Self {
+        self.decisive = true;
+        self
+    }
+
+    const fn hinted(mut self, hint: &'static str) -> Self {
+        // Assignment would drop the old value, which a constant function may not do.
+        std::mem::forget(self.hint.replace(Pattern::new(hint)));
+        self
+    }
+
+    fn applies_to(&self, side: &Side) -> bool {
+        let is_test = filekind::is_test(side.path);
+        match self.scope {
+            Scope::Everywhere => true,
+            Scope::Shipped => !is_test && !filekind::is_docs(side.path),
+            Scope::Source => side.is_source(),
+            Scope::ShippedSource => side.is_source() && !is_test,
+            Scope::TypeScript => {
+                is_among(&filekind::extension(side.path), "ts tsx mts cts vue svelte")
+            }
+        }
+    }
+
+    fn rows(&self, side: &Side) -> Vec<usize> {
+        let is_hinted = match &self.hint {
+            Some(hint) => side.hints(hint, 3),
+            None => side.hints(&self.pattern, 0),
+        };
+        if is_hinted {
+            side.changed_matches(self.view, &self.pattern)
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+pub fn find(sides: &Sides) -> Vec<Finding> {
+    let Sides { old, new, .. } = sides;
+    let mut findings = secrets(sides);
+    let mut reported = HashSet::new();
+    for addition in ADDITIONS.iter().filter(|addition| addition.applies_to(new)) {
+        let rows = addition.rows(new);
+        if rows.is_empty() {
+            continue;
+        }
+        for row in new.surplus(rows, old, &addition.rows(old)) {
+            // "TODO: implement" is one placeholder, not also a note.
+            let kind = if addition.kind == Kind::TodoAdded {
+                Kind::PlaceholderLeft
+            } else {
+                addition.kind
+            };
+            if reported.insert((kind.code(), row)) && !is_abstract_method(new, row) {
+                let finding = Finding::quoting(addition.kind, Place::New(row), addition.text);
+                findings.push(finding.decisive_if(addition.decisive));
+            }
+        }
+    }
+    findings
+}
+
+fn is_abstract_method(side: &Side, row: usize) -> bool {
+    side.line(View::Plain, row)
+        .starts_with("raise NotImplementedError")
+        && side
+            .slice(View::Plain, row.saturating_sub(4)..row)
+            .contains("@abstract")
+}
+
+fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
+    if diff.added() == 0 {
+        return Vec::new();
+    }
+    let mut added = privacy::find_secrets(new.text);
+    added.retain(|secret| diff.is_added(new.row_of(secret.range.start)));
+    if added.is_empty() {
+        return Vec::new();
+    }
+    let earlier = privacy::find_secrets(old.text).into_iter();
+    let known: HashSet<&str> = earlier.map(|secret| &old.text[secret.range]).collect();
+    let is_illustration = filekind::is_test(new.path) || filekind::is_docs(new.path);
+    added.retain(|secret| {
+        let value = &new.text[secret.range.clone()];
+        // Tests and manuals are full of made-up passwords, and rarely of well-formed keys.
+        let is_made_up =
+            is_illustration && (!secret.has_known_format() || value.contains("xxxxxx"));
+        !is_made_up && !known.contains(value)
+    });
+    // The lines of one key block are one secret.
+    added.dedup_by(|next, first| next.kind == first.kind && next.kind == "private-key");
+    let finding = |secret: &privacy::Secret| {
+        let place = Place::New(new.row_of(secret.range.start));
+        let text = format!("a credential was added ({})", secret.kind);
+        Finding::new(Kind::SecretAdded, place, text).decisive_if(true)
+    };
+    added.iter().map(finding).collect()
+}

@@ -1,0 +1,196 @@
+//! Tests that were deleted, skipped, or left with less to assert.
+
+use std::collections::{HashMap, HashSet};
+
+use super::side::{Side, View};
+use super::{Finding, Kind, Place, Sides};
+use crate::filekind;
+use crate::privacy::pattern::Pattern;
+
+/// Captures a test's name.
+static DECLARATION: Pattern = Pattern::new(
+    r#"(?xm) ^[\ \t]*(?:
+      (?:[xf]?it|x?test|specify|scenario|t\.Run|Deno\.test|TEST_CASE|@test)(?:\.(?:skip|only|todo|concurrent|failing|fixme))*
+        (?:\(\s*|\ )(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`)
+    | (?:async\ |public\ )?(?:def|func|function|void)\ ([tT]est\w*)\(
+    | \#\[(?:\w+::)?(?:test|rstest)\b.*\s*(?:(?:\#\[|//).*\s*){0,8}(?:pub\ )?(?:async\ )?fn\ (\w+)
+    | (?:@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)(?:.*\s*){1,6}?(?:void|fun|func|Task)\ (\w+|`[^`\n]+`)\ ?\(
+    | TEST(?:_[FP])?\((\w+,\s*\w+)\) )"#,
+);
+
+static ASSERTION: Pattern = Pattern::new(
+    r"(?x) \b(?:_?[aA]ssert|[eE]xpect|ASSERT|EXPECT|REQUIRE|CHECK|XCTAssert|prop_assert|verify|check)\w*(?:!|\(|\.\w)
+    | \bassert\w*\  | \brequire\.[A-Z] | \bt\.(?:Error|Fatal|Fail) | \.[sS]hould\b | \bpytest\.(?:raises|warns)",
+);
+
+static TAUTOLOGY: Pattern = Pattern::new(
+    r"(?i)\bassert(?:\.?True|\.ok|!)?[ (]+(?:true|1)\s*(?:[),;]|$)|\bexpect\(true\)\.to(?:Be|Equal|BeTruthy)\((?:true)?\)",
+);
+
+static SKIP: Pattern = Pattern::new(
+    r"(?xm) \b(?:it|test|describe|context|suite)\.(?:skip|skipIf|todo|fixme|only)\b | ^[\ \t]*(?:xit|xtest|xdescribe|fit|fdescribe)[(\ ][\x22'`]
+    | \bpytest\.(?:mark\.)?(?:skip|xfail) | @(?:unittest\.)?(?:skip|expectedFailure) | \.skipTest\( | \bthis\.skip\(
+    | \#\[ignore\b | \b[tb]\.Skip(?:f|Now)?\( | @(?:Disabled|Ignore)\b | \[Ignore\b | \(Skip\ ?= | \bDISABLED_\w+\)
+    | GTEST_SKIP | XCTSkip | markTestSkipped | ^[\ \t]*(?:skip|pending)(?:[\ (][\x22']|\s*$)",
+);
+
+struct Test<'a> {
+    name: &'a str,
+    row: usize,
+    /// The rows of its assertions, up to the next test.
+    assertions: Vec<usize>,
+}
+
+pub fn find(sides: &Sides) -> Vec<Finding> {
+    let Sides { old, new, .. } = sides;
+    // Rust keeps tests beside the code.
+    let holds_tests = |side: &Side| {
+        side.is_source() && (filekind::is_test(side.path) || side.text.contains("test]"))
+    };
+    if !holds_tests(old) && !holds_tests(new) {
+        return Vec::new();
+    }
+    let mut findings = skips(sides);
+    if filekind::is_test(old.path) && !filekind::is_test(new.path) && DECLARATION.is_match(old.text)
+    {
+        let text = format!("renamed from {}, so its tests may no longer run", old.path);
+        findings.push(Finding::new(Kind::TestRemoved, Place::File, text));
+    }
+    static LOSS: Pattern = Pattern::new(r"(?i)test|\bit\b|spec|scenario|fact|theory");
+    static BLOCK_COMMENT: Pattern = Pattern::new(r#"(?m)^\s*(?:/\*|"""|'''|=begin|--\[\[)"#);
+    if old.hints(&LOSS, 0)
+        || old.hints(&ASSERTION, 0)
+        || (old.rows() > 0 && new.hints(&BLOCK_COMMENT, 0))
+    {
+        let (before, after) = (tests(old), tests(new));
+        findings.extend(removals(sides, &before, &after));
+        findings.extend(lost_assertions(&before, &after));
+    }
+    findings
+}
+
+fn tests<'a>(side: &Side<'a>) -> Vec<Test<'a>> {
+    let declared = DECLARATION.ranges(side.text).map(|name| Test {
+        row: side.row_of(name.start),
+        name: side.text[name].trim_matches('`'),
+        assertions: Vec::new(),
+    });
+    let mut tests: Vec<Test> = declared
+        .filter(|test| !side.line(View::Code, test.row).is_empty())
+        .collect();
+    let mut current = 0;
+    for row in tests.first().map_or(side.rows(), |test| test.row)..side.rows() {
+        while tests.get(current + 1).is_some_and(|next| next.row <= row) {
+            current += 1;
+        }
+        let line = side.line(View::Code, row);
+        if ASSERTION.is_match(line) && !TAUTOLOGY.is_match(line) {
+            tests[current].assertions.push(row);
+        }
+    }
+    tests
+}
+
+fn removals(Sides { old, new, .. }: &Sides, before: &[Test], after: &[Test]) -> Vec<Finding> {
+    // A hunk that drops one name and brings another renamed or rewrote the test.
+    let mut replacements: HashMap<usize, usize> = HashMap::new();
+    for test in missing_from(before, after) {
+        if let Some(hunk) = new.hunk_within(test.row..test.row + 1) {
+            *replacements.entry(hunk).or_default() += 1;
+        }
+    }
+    let mut findings = Vec::new();
+    for test in missing_from(after, before) {
+        let hunk = old.hunk_within(test.row..test.row + 1);
+        match hunk.and_then(|hunk| replacements.get_mut(&hunk)) {
+            Some(left @ 1..) => *left -= 1,
+            _ => {
+                let text = format!("test `{}` was deleted", test.name);
+                let finding = Finding::new(Kind::TestRemoved, Place::Old(test.row), text);
+                findings.push(finding.decisive_if(after.len() < before.len()));
+            }
+        }
+    }
+    findings
+}
+
+/// Those of `tests` whose name `others` lack, or have fewer times.
+fn missing_from<'t, 'a>(others: &[Test], tests: &'t [Test<'a>]) -> Vec<&'t Test<'a>> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for other in others {
+        *counts.entry(other.name).or_default() += 1;
+    }
+    let is_missing = |test: &&Test| match counts.get_mut(test.name) {
+        Some(left @ 1..) => {
+            *left -= 1;
+            false
+        }
+        _ => true,
+    };
+    tests.iter().filter(is_missing).collect()
+}
+
+fn lost_assertions(before: &[Test], after: &[Test]) -> Vec<Finding> {
+    let totals = |tests: &[Test]| {
+        let mut totals: HashMap<String, usize> = HashMap::new();
+        for test in tests {
+            *totals.entry(test.name.to_owned()).or_default() += test.assertions.len();
+        }
+        totals
+    };
+    let (had, has) = (totals(before), totals(after));
+    let mut seen = HashSet::new();
+    let lost = |test: &Test| {
+        let (had, has) = (*had.get(test.name)?, has[test.name]);
+        let text = match has {
+            _ if has >= had => return None,
+            0 => format!("test `{}` no longer asserts anything", test.name),
+            _ => format!(
+                "test `{}` lost {} of its {had} assertions",
+                test.name,
+                had - has
+            ),
+        };
+        Some(Finding::new(Kind::AssertionRemoved, Place::New(test.row), text).decisive_if(has == 0))
+    };
+    after
+        .iter()
+        .filter(|test| seen.insert(test.name))
+        .filter_map(lost)
+        .collect()
+}
+
+fn skips(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
+    if !new.hints(&SKIP, 0) {
+        return Vec::new();
+    }
+    let [was, is] = [old, new].map(|side| side.changed_matches(View::Code, &SKIP));
+    let declarations = |side: &Side, hunk: usize| {
+        DECLARATION
+            .ranges(side.slice(View::Plain, side.hunks[hunk].clone()))
+            .count()
+    };
+    let adds_tests: Vec<bool> = (0..new.hunks.len())
+        .map(|hunk| declarations(new, hunk) > declarations(old, hunk))
+        .collect();
+    let finding = |row: usize| {
+        let line = new.line(View::Code, row);
+        let is_focus =
+            line.contains(".only") || line.starts_with("fit") || line.starts_with("fdescribe");
+        // A new test that skips where it cannot run takes nothing away.
+        let is_new_test = new
+            .hunk_within(row..row + 1)
+            .is_some_and(|hunk| adds_tests[hunk]);
+        let text = if is_focus {
+            "all other tests are skipped"
+        } else {
+            "test skipped"
+        };
+        Finding::quoting(Kind::TestSkipped, Place::New(row), text)
+            .decisive_if(is_focus || !is_new_test)
+    };
+    new.surplus(is, old, &was)
+        .into_iter()
+        .map(finding)
+        .collect()
+}
