@@ -52,12 +52,15 @@ pub enum Code {
     AllowedEqualsViolation,
     FileTooLarge,
     TooManyRules,
+    UnreadableFile,
 }
 
 /// The blocks of a rules file, in order. There is always at least one.
 pub fn parse(source: &str) -> Vec<Block> {
     if source.len() > MAX_RULES_BYTES {
-        return vec![too_large()];
+        let limit = MAX_RULES_BYTES / 1024;
+        let message = format!("the file is over {limit} KiB; shorten it");
+        return vec![file_fault(Code::FileTooLarge, 1, message)];
     }
     let lines = lines_of(source.trim_start_matches('\u{feff}'));
     let (_preamble, mut parts) = split_at_headings(&lines, "##");
@@ -86,11 +89,9 @@ pub fn parse(source: &str) -> Vec<Block> {
     blocks.chain(excess).collect()
 }
 
-/// The one block of a file that is over [`MAX_RULES_BYTES`].
-pub fn too_large() -> Block {
-    let limit = MAX_RULES_BYTES / 1024;
-    let message = format!("the file is over {limit} KiB; shorten it");
-    file_fault(Code::FileTooLarge, 1, message)
+/// The one block of a file that could not be read.
+pub(super) fn unreadable(message: &str) -> Block {
+    file_fault(Code::UnreadableFile, 1, message)
 }
 
 fn file_fault(code: Code, line: u32, message: impl Into<String>) -> Block {

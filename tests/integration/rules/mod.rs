@@ -1,1 +1,3 @@
+//! Repository rules, through real git and the binary.
 
+mod real_diffs;
