@@ -1,1 +1,8 @@
+//! The Neovim plugin, in real headless Neovims: the oldest that it supports and the newest.
 
+mod bad_input;
+mod editor;
+mod findings;
+mod popup;
+mod routing;
+mod verdicts;

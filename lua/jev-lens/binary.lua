@@ -1,0 +1,68 @@
+-- Runs the jev-lens binary, never waiting for it.
+
+local config = require("jev-lens.config")
+local notify = require("jev-lens.notify")
+
+local M = {}
+
+---The arguments that start the binary: `cmd`, else what `judge_cmd` begins with, else its name.
+---@return string[]
+function M.command()
+  local cmd, judge = config.options.cmd, config.options.judge_cmd
+  if type(cmd) == "string" then
+    return { vim.fs.normalize(cmd) }
+  elseif cmd then
+    return vim.list_slice(cmd)
+  elseif judge and #judge > 1 and judge[#judge] == "judge" then
+    return vim.list_slice(judge, 1, #judge - 1)
+  elseif judge and vim.fs.basename(judge[#judge]) == "jev-lens" then
+    return vim.list_slice(judge)
+  end
+  return { "jev-lens" }
+end
+
+---Runs any program. `on_exit` gets its output, or nil and the reason.
+---@param argv string[]
+---@param options vim.SystemOpts
+---@param on_exit fun(output?: string, failure?: string)
+function M.spawn(argv, options, on_exit)
+  on_exit = vim.schedule_wrap(on_exit)
+  local started, failure = pcall(vim.system, argv, options, function(result)
+    if result.code == 0 and result.signal == 0 then
+      return on_exit(result.stdout or "")
+    end
+    local said =
+      vim.trim(result.stderr or ""):gsub("^jev%-lens: ", ""):gsub("^[Ee]rror: ", ""):gsub("%s*\n%s*", " ")
+    local status = result.signal == 0 and "status " .. result.code or "signal " .. result.signal
+    on_exit(nil, said ~= "" and said or ("`%s` ended with %s"):format(argv[1], status))
+  end)
+  if not started then
+    on_exit(
+      nil,
+      ("cannot run `%s` (%s)"):format(argv[1], tostring(failure):match("E%u%u+: [%l ]*%l") or failure)
+    )
+  end
+end
+
+---Runs a subcommand in `repo`. A failure is shown to the person, and `on_exit` then gets nil.
+---@param repo jevlens.Repo
+---@param subcommand string
+---@param args string[]
+---@param on_exit? fun(output?: string)
+function M.run(repo, subcommand, args, on_exit)
+  local judge = subcommand == "judge" and config.options.judge_cmd
+  local argv = judge and vim.list_slice(judge) or vim.list_extend(M.command(), { subcommand })
+  vim.list_extend(argv, { "--cwd", repo.root })
+  vim.list_extend(argv, args)
+  M.spawn(argv, { cwd = repo.root, env = { JEV_LENS_DIR = config.data_dir() } }, function(output, failure)
+    if failure then
+      local remedy = vim.fn.executable(argv[1]) == 0 and "; install it, or set `cmd` in setup()" or ""
+      notify.say(failure .. remedy, vim.log.levels.ERROR)
+    end
+    if on_exit then
+      on_exit(output)
+    end
+  end)
+end
+
+return M

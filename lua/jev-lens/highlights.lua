@@ -1,0 +1,28 @@
+-- The highlight groups, linked to ones that every colour scheme has.
+
+local M = {}
+
+local LINKS = {
+  JevLensOk = "DiagnosticOk",
+  JevLensLook = "DiagnosticError",
+  JevLensUnsure = "DiagnosticWarn",
+  JevLensUnjudged = "DiagnosticWarn",
+  JevLensLocal = "DiagnosticInfo",
+  JevLensFailed = "ErrorMsg",
+  JevLensStale = "WarningMsg",
+  JevLensDebris = "DiagnosticHint",
+  JevLensAdded = "Added",
+  JevLensRemoved = "Removed",
+  JevLensPath = "Title",
+  JevLensKey = "Special",
+  JevLensMuted = "Comment",
+  JevLensSeparator = "NonText",
+}
+
+function M.define()
+  for group, link in pairs(LINKS) do
+    vim.api.nvim_set_hl(0, group, { link = link, default = true })
+  end
+end
+
+return M

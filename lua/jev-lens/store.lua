@@ -1,0 +1,94 @@
+-- Reads what the binary has written. Nothing here touches a window, so a statusline may call it.
+
+local config = require("jev-lens.config")
+local verdicts = require("jev-lens.verdict")
+
+local M = {}
+
+local MAX_BYTES = 32 * 1024 * 1024
+
+---What is on disk. With neither field, nothing is pending.
+---@class jevlens.Reading
+---@field verdict? jevlens.Verdict
+---@field problem? string
+
+---@type { stamp?: string, reading: jevlens.Reading }
+local last = { reading = {} }
+
+---The id of the verdict one of whose files was saved in this editor since.
+---@type string?
+local edited_id
+
+---Changes whenever the file does.
+---@param path string
+local function stamp_of(path)
+  local stat = vim.uv.fs_stat(path)
+  return stat and table.concat({ path, stat.ino, stat.size, stat.mtime.sec, stat.mtime.nsec }, ":") or ""
+end
+
+---@param path string
+---@return string? content Nil if the file is absent or there is a problem.
+---@return string? problem
+local function read_file(path)
+  local stat = vim.uv.fs_stat(path)
+  if not stat then
+    return nil
+  end
+  if stat.type ~= "file" or stat.size > MAX_BYTES then
+    return nil, ("%s is not a file of at most 32 MiB; delete it and run :JevLens judge"):format(path)
+  end
+  local file, problem = io.open(path, "rb")
+  if not file then
+    return nil, "cannot read " .. problem
+  end
+  local content = file:read("*a")
+  file:close()
+  return content
+end
+
+---@param repo jevlens.Repo
+---@return any
+local function reviewed_id(repo)
+  local ok, state = pcall(vim.json.decode, (read_file(repo.data .. "/state.json")))
+  return ok and type(state) == "table" and state.reviewed_id
+end
+
+---@param repo jevlens.Repo
+---@return jevlens.Reading
+local function load(repo)
+  local json, unreadable = read_file(repo.data .. "/verdict.json")
+  if not json then
+    return { problem = unreadable }
+  end
+  local verdict, problem = verdicts.parse(json)
+  if not verdict then
+    return { problem = problem }
+  end
+  local hidden = verdict.mode == "shadow" and not config.options.show_shadow
+  if hidden or verdict.reviewed or verdict.id == reviewed_id(repo) then
+    return {}
+  end
+  verdict.stale = verdict.stale or verdict.id == edited_id
+  return { verdict = verdict }
+end
+
+---Returns the same table for as long as the files and the options are unchanged.
+---@param repo jevlens.Repo
+---@return jevlens.Reading
+function M.read(repo)
+  local stamp = stamp_of(repo.data .. "/verdict.json")
+    .. stamp_of(repo.data .. "/state.json")
+    .. tostring(config.options.show_shadow)
+  if stamp ~= last.stamp then
+    last = { stamp = stamp, reading = load(repo) }
+  end
+  return last.reading
+end
+
+---Shows the verdict `id` as stale, or with nil, every verdict as the binary wrote it.
+---@param id? string
+function M.set_edited(id)
+  edited_id, last.stamp = id, nil
+end
+
+return M

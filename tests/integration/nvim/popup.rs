@@ -1,0 +1,155 @@
+//! What the popup shows, and how it behaves as a window.
+
+use serde_json::json;
+
+use super::editor::{POPUP, in_each_neovim};
+use super::verdicts::{With, crowded, green, look, project, publish};
+
+#[test]
+fn the_popup_shows_every_kind_of_row_in_a_wide_window_and_in_a_narrow_one() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        let editor = neovim.start(&sandbox);
+        publish(&sandbox, crowded());
+        insta::allow_duplicates! {
+            insta::assert_snapshot!("wide", editor.popup());
+            editor.resize(60, 36);
+            editor.wait_for("\n╭ jev-lens ");
+            editor.wait_for("\n│ q dismiss");
+            insta::assert_snapshot!("narrow", editor.popup());
+        }
+    });
+}
+
+#[test]
+fn unjudged_local_and_failed_verdicts_each_look_different_from_green() {
+    let unjudged = json!({ "look": { "verdict": "unsure" }, "files": [{ "path": "big.sql", "kind": "unjudged" }] });
+    let local = json!({ "judge": { "backend": "local", "error": "no API key" } });
+    let failed = json!({ "judge": { "backend": "local", "error": "HTTP 500", "failed": true } });
+    let cases = [
+        (json!({}), "look: no 0.03", "JevLensOk"),
+        (unjudged, "look: 1 not judged", "JevLensUnjudged"),
+        (local, "local ranking", "JevLensLocal"),
+        (failed, "Jev failed", "JevLensFailed"),
+    ];
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let editor = neovim.start(&sandbox);
+        editor.wait_for(POPUP);
+        for (fields, header, group) in &cases {
+            publish(&sandbox, green().with(fields.clone()));
+            editor.wait_for(header);
+            let at_header =
+                "vim.inspect_pos(0, 0, #vim.fn.getline(1) - 1).extmarks[1].opts.hl_group";
+            assert_eq!(editor.eval(at_header), *group);
+        }
+    });
+}
+
+#[test]
+fn the_cursor_stays_on_its_file_when_the_rows_change() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let editor = neovim.start(&sandbox);
+        editor.select("format.ts");
+        publish(&sandbox, crowded());
+        editor.wait_for("ARCH-001");
+        editor.wait_until("vim.fn.getline('.'):find('format.ts') ~= nil");
+    });
+}
+
+#[test]
+fn the_keys_stay_in_sight_when_the_rows_do_not_fit() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, crowded());
+        let editor = neovim.start(&sandbox);
+        editor.wait_for(POPUP);
+        editor.resize(60, 12);
+        editor.wait_for("╰ ⇥ next  l diff");
+    });
+}
+
+#[test]
+fn keys_can_be_changed_or_turned_off() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let options = "keys = { jump = 'gs', send = false }, float = { border = 'none' }";
+        let editor = neovim.start_with(&sandbox, options);
+        assert!(!editor.wait_for("gs session").contains("tell agent"));
+        editor.press("j");
+        editor.wait_until("vim.fn.getline('.'):find('app.ts') ~= nil");
+        editor.press("gs");
+        editor.wait_for_message("neither tmux nor this Neovim");
+    });
+}
+
+#[test]
+fn leaving_the_popup_closes_it_and_it_can_be_opened_again() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let editor = neovim.start(&sandbox);
+        for way_out in ["<C-w>w", ":q<CR>", ":bwipeout<CR>", ":tabnew<CR>"] {
+            editor.wait_for(POPUP);
+            editor.press(way_out);
+            editor.wait_while(POPUP);
+            editor.press(":JevLens toggle<CR>");
+        }
+        editor.wait_for(POPUP);
+        assert!(editor.messages().is_empty());
+    });
+}
+
+#[test]
+fn saving_a_pending_file_marks_the_verdict_stale() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let editor = neovim.start_with(&sandbox, "on_startup = false");
+        editor.press(":edit notes.txt<CR>:write<CR>:JevLens<CR>");
+        assert!(!editor.popup().contains("stale"));
+        editor.press(":q<CR>:edit src/app.ts<CR>dd:write<CR>:JevLens<CR>");
+        editor.wait_for("stale  look: yes 0.93");
+    });
+}
+
+#[test]
+fn j_goes_to_the_terminal_buffer_that_the_session_runs_in() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        let editor = neovim.start(&sandbox);
+        editor.press(":terminal sh -c 'echo $$ > ~/pid; echo agent $((6*7)); read line'; true<CR>");
+        editor.wait_for("agent 42");
+        editor.press(":enew<CR>");
+        editor.wait_while("agent 42");
+        let pid = editor.eval("tonumber(vim.fn.readfile(vim.env.HOME .. '/pid')[1])");
+        publish(&sandbox, look().with(json!({ "session": { "pid": pid } })));
+        editor.wait_for(POPUP);
+        editor.press("j");
+        editor.wait_until("vim.bo.buftype == 'terminal'");
+    });
+}
+
+#[test]
+fn an_action_does_not_block_the_editor() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, look());
+        let script =
+            "echo \"$@\" > ~/arguments; until [ -e ~/go ] || [ ! -d ~ ]; do sleep 0.02; done";
+        let options = format!("judge_cmd = {{ 'sh', '-c', {script:?}, 'slow-judge' }}");
+        let editor = neovim.start_with(&sandbox, &options);
+        editor.wait_for(POPUP);
+        editor.press("R");
+        editor.wait_for("judging…");
+        editor.select("format.ts");
+        std::fs::write(sandbox.home.join("go"), "").unwrap();
+        editor.wait_while("judging…");
+        let expected = format!("--cwd {} --reason manual --force\n", sandbox.repo.display());
+        assert_eq!(sandbox.read("../arguments"), expected);
+    });
+}
