@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::Layout;
 use super::table::LANGUAGES;
 
 /// Larger files are not parsed. Hand-written source is far smaller.
@@ -22,6 +23,28 @@ pub struct Language {
     pub(super) interpreters: &'static [&'static str],
     pub(super) grammar: fn() -> tree_sitter::Language,
     pub(super) highlights: &'static [&'static str],
+    pub(crate) layout: Layout,
+    pub(crate) has_preprocessor: bool,
+    /// Whether text outside the language's tags is output, as in PHP.
+    pub(super) starts_as_page: bool,
+    /// How documentation comments start.
+    pub(super) doc_prefixes: &'static [&'static str],
+    /// Kinds of node that any comment directly above documents, by convention.
+    pub(super) documented: &'static [&'static str],
+    /// Kinds of node that hold a list of statements.
+    pub(crate) blocks: &'static [&'static str],
+    /// Whether a block's last statement is its value, even when it is a print.
+    pub(crate) last_is_value: bool,
+    /// Whether an unused import or variable fails the build.
+    pub(crate) rejects_unused: bool,
+    /// Whether a name without brackets can be a call.
+    pub(crate) calls_bare_names: bool,
+    /// How statements start that print either debugging or real output.
+    pub(crate) prints: &'static [&'static str],
+    /// How statements start that are debugging only when their message says so.
+    pub(crate) writes: &'static [&'static str],
+    /// How statements start that serve debugging alone.
+    pub(crate) probes: &'static [&'static str],
 }
 
 impl Language {

@@ -1,23 +1,85 @@
 //! The languages we can parse. Adding one means adding an entry here.
 
-use super::Language;
+use super::{Language, Layout};
+
+const DEFAULTS: Language = Language {
+    name: "",
+    extensions: &[],
+    file_names: &[],
+    interpreters: &[],
+    grammar: || unreachable!("every entry names its grammar"),
+    highlights: &[],
+    layout: Layout::Free,
+    has_preprocessor: false,
+    starts_as_page: false,
+    doc_prefixes: &["/**", "///"],
+    documented: &[],
+    blocks: &["block"],
+    last_is_value: false,
+    rejects_unused: false,
+    calls_bare_names: false,
+    prints: &[],
+    writes: &[],
+    probes: &[],
+};
+
+const JAVASCRIPT: Language = Language {
+    name: "JavaScript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    interpreters: &["node"],
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    highlights: &[
+        tree_sitter_javascript::HIGHLIGHT_QUERY,
+        tree_sitter_javascript::JSX_HIGHLIGHT_QUERY,
+    ],
+    layout: Layout::Restricted,
+    doc_prefixes: &["/**", "///", "/*!", "//!"],
+    blocks: &[
+        "program",
+        "statement_block",
+        "switch_case",
+        "switch_default",
+    ],
+    prints: &[
+        "console.log",
+        "console.debug",
+        "console.dir",
+        "console.table",
+    ],
+    writes: &["console.info", "console.warn", "console.error"],
+    probes: &["debugger", "console.trace"],
+    ..DEFAULTS
+};
+
+const C: Language = Language {
+    name: "C",
+    extensions: &["c"],
+    grammar: || tree_sitter_c::LANGUAGE.into(),
+    highlights: &[tree_sitter_c::HIGHLIGHT_QUERY],
+    has_preprocessor: true,
+    doc_prefixes: &["/**", "///", "/*!", "//!"],
+    blocks: &["compound_statement"],
+    prints: &["printf", "puts"],
+    writes: &["fprintf(stderr"],
+    ..DEFAULTS
+};
 
 pub(super) static LANGUAGES: &[Language] = &[
+    JAVASCRIPT,
     Language {
         name: "TypeScript",
         extensions: &["ts", "mts", "cts"],
-        file_names: &[],
         interpreters: &[],
         grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         highlights: &[
             tree_sitter_javascript::HIGHLIGHT_QUERY,
             tree_sitter_typescript::HIGHLIGHTS_QUERY,
         ],
+        ..JAVASCRIPT
     },
     Language {
         name: "TSX",
         extensions: &["tsx"],
-        file_names: &[],
         interpreters: &[],
         grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
         highlights: &[
@@ -25,76 +87,106 @@ pub(super) static LANGUAGES: &[Language] = &[
             tree_sitter_javascript::JSX_HIGHLIGHT_QUERY,
             tree_sitter_typescript::HIGHLIGHTS_QUERY,
         ],
-    },
-    Language {
-        name: "JavaScript",
-        extensions: &["js", "jsx", "mjs", "cjs"],
-        file_names: &[],
-        interpreters: &["node"],
-        grammar: || tree_sitter_javascript::LANGUAGE.into(),
-        highlights: &[
-            tree_sitter_javascript::HIGHLIGHT_QUERY,
-            tree_sitter_javascript::JSX_HIGHLIGHT_QUERY,
-        ],
+        ..JAVASCRIPT
     },
     Language {
         name: "Python",
         extensions: &["py", "pyi", "pyw"],
-        file_names: &[],
         interpreters: &["python"],
         grammar: || tree_sitter_python::LANGUAGE.into(),
         highlights: &[tree_sitter_python::HIGHLIGHTS_QUERY],
+        layout: Layout::Indented,
+        doc_prefixes: &["#:"],
+        blocks: &["module", "block"],
+        prints: &["print", "pprint", "pprint.pprint"],
+        probes: &["breakpoint", "pdb.set_trace", "ipdb.set_trace"],
+        ..DEFAULTS
     },
     Language {
         name: "Rust",
         extensions: &["rs"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_rust::LANGUAGE.into(),
         highlights: &[tree_sitter_rust::HIGHLIGHTS_QUERY],
+        doc_prefixes: &["/**", "///", "/*!", "//!"],
+        prints: &["println!", "eprintln!"],
+        writes: &["print!", "eprint!"],
+        probes: &["dbg!"],
+        ..DEFAULTS
     },
     Language {
         name: "Go",
         extensions: &["go"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_go::LANGUAGE.into(),
         highlights: &[tree_sitter_go::HIGHLIGHTS_QUERY],
+        layout: Layout::Semicolons,
+        documented: &[
+            "package_clause",
+            "function_declaration",
+            "method_declaration",
+            "type_declaration",
+            "const_declaration",
+            "var_declaration",
+            "type_spec",
+            "const_spec",
+            "var_spec",
+            "field_declaration",
+            "method_elem",
+        ],
+        blocks: &["statement_list"],
+        rejects_unused: true,
+        prints: &["fmt.Println", "fmt.Printf", "fmt.Print", "println"],
+        writes: &[
+            "log.Println",
+            "log.Printf",
+            "fmt.Fprintf(os.Stderr",
+            "fmt.Fprintln(os.Stderr",
+        ],
+        probes: &["spew.Dump"],
+        ..DEFAULTS
     },
     Language {
         name: "Java",
         extensions: &["java"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_java::LANGUAGE.into(),
         highlights: &[tree_sitter_java::HIGHLIGHTS_QUERY],
+        blocks: &["block", "constructor_body"],
+        prints: &["System.out.println", "System.out.printf"],
+        writes: &[
+            "System.out.print",
+            "System.err.println",
+            "System.err.printf",
+        ],
+        ..DEFAULTS
     },
-    Language {
-        name: "C",
-        extensions: &["c"],
-        file_names: &[],
-        interpreters: &[],
-        grammar: || tree_sitter_c::LANGUAGE.into(),
-        highlights: &[tree_sitter_c::HIGHLIGHT_QUERY],
-    },
+    C,
     Language {
         name: "C++",
+        // The C++ grammar reads nearly every C header; the reverse is not so.
         extensions: &["cpp", "cc", "cxx", "h", "hpp", "hh", "hxx"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_cpp::LANGUAGE.into(),
         highlights: &[
             tree_sitter_c::HIGHLIGHT_QUERY,
             tree_sitter_cpp::HIGHLIGHT_QUERY,
         ],
+        prints: &["printf", "puts", "std::printf", "std::cout", "cout"],
+        writes: &["fprintf(stderr", "std::cerr", "cerr"],
+        ..C
     },
     Language {
         name: "C#",
         extensions: &["cs"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_c_sharp::LANGUAGE.into(),
         highlights: &[tree_sitter_c_sharp::HIGHLIGHTS_QUERY],
+        has_preprocessor: true,
+        prints: &[
+            "Console.WriteLine",
+            "System.Console.WriteLine",
+            "Debug.WriteLine",
+            "Debug.Log",
+        ],
+        writes: &["Console.Write", "Console.Error.WriteLine"],
+        probes: &["Debugger.Break"],
+        ..DEFAULTS
     },
     Language {
         name: "Ruby",
@@ -103,45 +195,84 @@ pub(super) static LANGUAGES: &[Language] = &[
         interpreters: &["ruby"],
         grammar: || tree_sitter_ruby::LANGUAGE.into(),
         highlights: &[tree_sitter_ruby::HIGHLIGHTS_QUERY],
+        layout: Layout::Lines,
+        doc_prefixes: &["=begin"],
+        documented: &["method", "singleton_method", "class", "module"],
+        blocks: &[
+            "program",
+            "body_statement",
+            "block_body",
+            "then",
+            "else",
+            "do",
+            "begin",
+        ],
+        last_is_value: true,
+        calls_bare_names: true,
+        prints: &["puts", "p", "pp"],
+        writes: &["print", "warn", "$stderr.puts", "STDERR.puts"],
+        probes: &["binding.pry", "binding.irb"],
+        ..DEFAULTS
     },
     Language {
         name: "PHP",
         extensions: &["php"],
-        file_names: &[],
         interpreters: &["php"],
         grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
         highlights: &[tree_sitter_php::HIGHLIGHTS_QUERY],
+        starts_as_page: true,
+        blocks: &["program", "compound_statement"],
+        prints: &["print_r"],
+        writes: &["echo", "error_log"],
+        probes: &["var_dump"],
+        ..DEFAULTS
     },
     Language {
         name: "Kotlin",
         extensions: &["kt", "kts"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_kotlin_ng::LANGUAGE.into(),
-        highlights: &[],
+        layout: Layout::Lines,
+        blocks: &["block", "lambda_literal"],
+        last_is_value: true,
+        prints: &["println"],
+        writes: &["print", "System.err.println"],
+        ..DEFAULTS
     },
     Language {
         name: "Swift",
         extensions: &["swift"],
-        file_names: &[],
-        interpreters: &[],
         grammar: || tree_sitter_swift::LANGUAGE.into(),
         highlights: &[tree_sitter_swift::HIGHLIGHTS_QUERY],
+        layout: Layout::Lines,
+        has_preprocessor: true,
+        blocks: &["statements"],
+        last_is_value: true,
+        prints: &["print"],
+        probes: &["debugPrint"],
+        ..DEFAULTS
     },
     Language {
         name: "Lua",
         extensions: &["lua"],
-        file_names: &[],
         interpreters: &["lua", "luajit"],
         grammar: || tree_sitter_lua::LANGUAGE.into(),
         highlights: &[tree_sitter_lua::HIGHLIGHTS_QUERY],
+        doc_prefixes: &["---", "--[[--"],
+        blocks: &["chunk", "block"],
+        prints: &["print", "vim.print"],
+        ..DEFAULTS
     },
     Language {
         name: "Bash",
         extensions: &["sh", "bash"],
-        file_names: &[],
         interpreters: &["sh", "bash", "dash"],
         grammar: || tree_sitter_bash::LANGUAGE.into(),
         highlights: &[tree_sitter_bash::HIGHLIGHT_QUERY],
+        layout: Layout::Words,
+        doc_prefixes: &[],
+        blocks: &["program", "compound_statement", "do_group"],
+        last_is_value: true,
+        writes: &["echo"],
+        ..DEFAULTS
     },
 ];
