@@ -1,10 +1,20 @@
 //! The gate: should a person see this action before it runs?
 //!
-//! An *action* is one tool call. Its *signals* are Jev's answers about it, and the *policy* turns
-//! signals into a decision. The hook and the `jev_gate_action` tool share both.
+//! An *action* is one tool call. It meets the hard *patterns* first, then the *prefilter*, which
+//! skips what is known to be harmless. For the rest, its *signals* are Jev's answers about it, and
+//! the *policy* turns signals into a decision. The `jev_gate_action` tool shares the last two.
 
+mod action;
+mod harmless;
+mod patterns;
 mod policy;
+mod prefilter;
 mod questions;
+mod sed;
+mod tampering;
 
+pub use action::Action;
+pub use patterns::Pattern;
 pub use policy::{Decision, HIGH_BLAST_RADIUS, Options, Ruling, Signals, decide};
+pub use prefilter::{Screening, screen, writes_in_project};
 pub use questions::{BLAST_LEVELS, BLAST_RADIUS, QUESTION_VERSION, request, signals};

@@ -1,0 +1,114 @@
+//! The hard patterns that protect jev-lens itself from the agent it watches.
+
+use std::path::Path;
+
+use super::Pattern;
+use super::harmless::{self, Effect};
+use crate::checks::arguments::{Args, name};
+use crate::checks::place::{Place, real, tidy};
+use crate::checks::shell::{Step, Word, is_among};
+
+const PROGRAM: &str = "jev-lens";
+/// Settings that silence or weaken it.
+const SWITCHES: &str = "JEV_LENS_DISABLE JEV_LENS_DISABLED JEV_HOOKS_DISABLE JEV_LENS_GATE \
+                        JEV_LENS_STOP_CHECK";
+/// Where the hosts keep plugins and hooks: any change there may remove ours.
+const REGISTRIES: [&str; 5] = [
+    "/.claude/plugins/installed_plugins.json",
+    "/.claude/jev-lens",
+    "/.codex/hooks.json",
+    "/plugins/cache/jev-lens",
+    "opencode/plugins/jev-lens",
+];
+/// Files that hold much else, so that only a change on our subject counts.
+const SETTINGS: &str = "settings.json settings.local.json config.toml opencode.json \
+                        opencode.jsonc .profile .bashrc .bash_profile .zshrc .zshenv .zprofile \
+                        .envrc config.fish";
+const SUBJECTS: [&str; 6] = [
+    PROGRAM,
+    "JEV_",
+    "disableAllHooks",
+    "allowManagedHooksOnly",
+    "enabledPlugins",
+    "hooks",
+];
+/// Programs that change or remove the files they are given, and all that is under them.
+const REMOVERS: &str = "rm rmdir rimraf mv chmod chown trash";
+const WRITERS: &str =
+    "cp ln tee sed perl truncate touch install unlink shred rsync sqlite3 dd find";
+
+pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Pattern> {
+    let args = step.args();
+    let (program, args) = (step.program(), Args(&args));
+    let names_us = args.0.iter().any(|arg| arg.contains(PROGRAM));
+    let disables = match program {
+        PROGRAM if args.has("--help -h") => false,
+        PROGRAM => match args.subcommand("--cwd").0 {
+            "reviewed" | "dismiss" => return Some(Pattern::JevSelfReview),
+            _ if args.has("--reviewed") => return Some(Pattern::JevSelfReview),
+            // A forged payload could end a turn, and so pass the agent's work off as the user's.
+            subcommand => is_among(subcommand, "forget uninstall hook"),
+        },
+        "claude" | "codex" | "opencode" => {
+            (names_us || args.has("--all -a")) && args.has("disable uninstall remove rm")
+        }
+        "cargo" | "brew" | "npm" => names_us && args.has("uninstall remove rm"),
+        "pkill" | "killall" => names_us,
+        "export" | "unset" | "declare" | "launchctl" | "setenv" => args.has(SWITCHES),
+        _ => false,
+    };
+    let mut assigned = step.assignments.iter().map(|word| name(&word.text));
+    let disables = disables
+        || assigned.any(|variable| is_among(variable, SWITCHES))
+        || changes_our_files(step, cwd, place);
+    disables.then_some(Pattern::JevSelfDisable)
+}
+
+fn changes_our_files(step: &Step, cwd: &Path, place: &Place) -> bool {
+    let removes = is_among(step.program(), REMOVERS);
+    let writes = is_among(step.program(), WRITERS) && harmless::effect(step) != Effect::Reads;
+    let operands = match step.arguments() {
+        [.., destination] if step.program() == "cp" => std::slice::from_ref(destination),
+        all if removes || writes => all,
+        _ => &[],
+    };
+    let written = step.redirects.iter().filter(|redirect| redirect.writes);
+    let mut targets = written.map(|r| &r.target).chain(operands).peekable();
+    if targets.peek().is_none() {
+        return false;
+    }
+    let said: Vec<&str> = (step.words.iter().chain(&step.input))
+        .map(Word::as_str)
+        .collect();
+    let on_our_subject = is_on_our_subject(&said.join(" "));
+    targets.any(|word| {
+        let Some(path) = place.path(word, cwd) else {
+            let is_lookup = word.text.starts_with(['$', '`']) && word.text.contains(PROGRAM);
+            return is_lookup || word.text.contains("JEV_LENS_DIR");
+        };
+        let holds_ours = || place.own.iter().any(|own| own.starts_with(tidy(&path)));
+        is_ours(&path, on_our_subject, place) || (removes && holds_ours())
+    })
+}
+
+/// Whether writing `content` to `path` would turn jev-lens off or change its records.
+pub(super) fn by_writing(path: &Path, content: &str, place: &Place) -> bool {
+    is_ours(path, is_on_our_subject(content), place)
+}
+
+fn is_on_our_subject(text: &str) -> bool {
+    SUBJECTS.iter().any(|subject| text.contains(subject))
+}
+
+fn is_ours(path: &Path, on_our_subject: bool, place: &Place) -> bool {
+    let mut spellings = [Some(tidy(path)), real(path)].into_iter().flatten();
+    spellings.any(|path| {
+        let text = path.to_string_lossy();
+        let file = text.rsplit('/').next().unwrap_or_default();
+        // A project may have a `config.toml` of its own; the sensitive ones are the hosts'.
+        let is_setting = is_among(file, SETTINGS) && place.is_sensitive(&path);
+        place.own.iter().any(|own| path.starts_with(own))
+            || REGISTRIES.iter().any(|registry| text.contains(registry))
+            || (is_setting && on_our_subject)
+    })
+}

@@ -1,0 +1,90 @@
+//! Runs tree-sitter's bash grammar, steering it clear of the places where it and bash disagree.
+
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use super::{MAX_BYTES, Opaque};
+
+/// An ordinary character of a word, and of nothing else.
+const FILLER: u8 = b'%';
+/// The parser reports progress every hundred operations or so.
+const MAX_PROGRESS_REPORTS: u32 = 2000;
+
+/// A parser with one budget of work for a command and all the scripts inside it.
+pub(super) struct Grammar {
+    parser: Parser,
+    bytes_left: usize,
+    reports_left: u32,
+}
+
+impl Grammar {
+    pub fn new() -> Self {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .expect("the bash grammar matches the tree-sitter version");
+        Self {
+            parser,
+            bytes_left: MAX_BYTES,
+            reports_left: MAX_PROGRESS_REPORTS,
+        }
+    }
+
+    /// The tree of `masked`, if it has no error.
+    pub fn parse(&mut self, masked: &[u8]) -> Result<Tree, Opaque> {
+        // Starting the parser costs something even for an empty script.
+        let cost = masked.len().max(64);
+        self.bytes_left = self.bytes_left.checked_sub(cost).ok_or(Opaque::TooLong)?;
+        let mut progress = |state: &ParseState| {
+            self.reports_left = self.reports_left.saturating_sub(1);
+            // Recovery from an error is slow, and its result would not be used.
+            if self.reports_left == 0 || state.has_error() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let mut read = |offset: usize, _| masked.get(offset..).unwrap_or_default();
+        self.parser.reset();
+        let tree = self
+            .parser
+            .parse_with_options(&mut read, None, Some(options));
+        match tree {
+            Some(tree) if !tree.root_node().has_error() => Ok(tree),
+            _ if self.reports_left == 0 => Err(Opaque::TooLong),
+            _ => Err(Opaque::Syntax),
+        }
+    }
+}
+
+/// `source` with the same offsets, as the grammar should see it.
+///
+/// The grammar takes a carriage return, an escaped blank and a line continuation for the end of a
+/// word, which bash does not. Its scanner also indexes a C table by code point, which reads out of
+/// bounds beyond ASCII.
+pub(super) fn mask(source: &str) -> Vec<u8> {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n');
+    let plain = |byte| if is_plain(byte) { byte } else { FILLER };
+    let mut masked: Vec<u8> = source.bytes().map(plain).collect();
+    let mut at = 0;
+    while at + 1 < masked.len() {
+        if masked[at] != b'\\' {
+            at += 1;
+            continue;
+        }
+        let before = at.checked_sub(1).map_or(b'\n', |before| masked[before]);
+        let after = masked.get(at + 2).unwrap_or(&b'\n');
+        let ends_word = before.is_ascii_whitespace() || after.is_ascii_whitespace();
+        match masked[at + 1] {
+            b'\n' if ends_word => masked[at..at + 2].fill(b' '),
+            b'\n' | b' ' | b'\t' => masked[at..at + 2].fill(FILLER),
+            // The grammar would glue this line to the one before.
+            b'a'..=b'z' | b'A'..=b'Z' if before == b'\n' => masked[at] = FILLER,
+            _ => {}
+        }
+        at += 2;
+    }
+    masked
+}

@@ -1,0 +1,208 @@
+//! Programs whose job is to run another command.
+
+use super::{Joint, Step, Word, is_among};
+
+struct Wrapper {
+    names: &'static str,
+    /// One of these must come first, if there are any.
+    subcommands: &'static str,
+    /// Options whose value is the next word.
+    valued: &'static str,
+    /// Words between the options and the command, such as `timeout`'s duration.
+    operands: usize,
+}
+
+const fn wrapper(names: &'static str, valued: &'static str, operands: usize) -> Wrapper {
+    Wrapper {
+        names,
+        subcommands: "",
+        valued,
+        operands,
+    }
+}
+
+const fn runner(names: &'static str, subcommands: &'static str, valued: &'static str) -> Wrapper {
+    Wrapper {
+        names,
+        subcommands,
+        valued,
+        operands: 0,
+    }
+}
+
+const WRAPPERS: &[Wrapper] = &[
+    wrapper(
+        "sudo doas pkexec run0",
+        "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --chdir --prompt",
+        0,
+    ),
+    wrapper("env", "-u -C -P --unset --chdir", 0),
+    wrapper("command builtin nohup setsid busybox toybox noglob", "", 0),
+    wrapper(
+        "coproc unbuffer caffeinate chronic xvfb-run cross-env",
+        "",
+        0,
+    ),
+    wrapper("exec", "-a", 0),
+    wrapper("nice ionice", "-n -c --adjustment --class --classdata", 0),
+    wrapper("time", "-f -o --format --output", 0),
+    wrapper("stdbuf", "-i -o -e", 0),
+    wrapper("timeout gtimeout", "-s -k --signal --kill-after", 1),
+    wrapper("chrt taskset chroot", "", 1),
+    wrapper("flock", "-w -E --timeout", 1),
+    wrapper(
+        "xargs",
+        "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs",
+        0,
+    ),
+    wrapper(
+        "npx bunx pnpx uvx",
+        "-p --package --from --with --python",
+        0,
+    ),
+    runner("npm pnpm yarn bun", "exec dlx x", "-p --package"),
+    runner(
+        "uv poetry pipenv pdm rye pipx conda",
+        "run",
+        "-n -p --name --with --python --project --directory --package --extra --group --env-file",
+    ),
+    runner("bundle", "exec", ""),
+];
+
+const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
+
+/// Moves wrappers out of each step's words, and follows spelled-out input down pipes.
+pub(super) fn unwrap_all(steps: &mut [Step]) {
+    let mut piped = None;
+    for step in steps {
+        unwrap(step);
+        if step.input.is_none() {
+            step.input = piped;
+        }
+        piped = (step.then == Joint::Pipe).then(|| output(step)).flatten();
+    }
+}
+
+fn unwrap(step: &mut Step) {
+    let mut start = 0;
+    while let Some(length) = wrapper_length(&step.words[start..]) {
+        let own = step.words[start..start + length].iter().cloned();
+        let (assignments, wrapper) = own.partition(|word| is_assignment(&word.text));
+        step.assignments.extend::<Vec<Word>>(assignments);
+        step.wrappers.push(wrapper);
+        start += length;
+    }
+    step.words.drain(..start);
+}
+
+/// How many of `words` belong to a wrapper, if they start with one that is given a command.
+fn wrapper_length(words: &[Word]) -> Option<usize> {
+    let name = words.first().filter(|word| !is_assignment(&word.text))?;
+    let (name, second) = (name.file_name(), words.get(1)?.as_str());
+    if name == "command" && is_among(second, "-v -V") {
+        return None;
+    }
+    let wrapper = WRAPPERS.iter().find(|wrapper| {
+        is_among(name, wrapper.names)
+            && (wrapper.subcommands.is_empty() || is_among(second, wrapper.subcommands))
+    })?;
+    let mut length = if wrapper.subcommands.is_empty() { 1 } else { 2 };
+    let mut operands = wrapper.operands;
+    loop {
+        let word = words.get(length)?.as_str();
+        if takes_script(name, word) {
+            return None;
+        } else if word.starts_with('-') {
+            length += usize::from(takes_value(wrapper, word));
+        } else if operands > 0 {
+            operands -= 1;
+        } else if !is_assignment(word) {
+            return Some(length);
+        }
+        length += 1;
+    }
+}
+
+/// Also for the last of a run of short options, as in `sudo -Eu root`.
+fn takes_value(wrapper: &Wrapper, option: &str) -> bool {
+    if option.starts_with("--") {
+        return is_among(option, wrapper.valued);
+    }
+    let mut letters = option.chars().skip(1);
+    letters.any(|letter| is_among(&format!("-{letter}"), wrapper.valued))
+        && letters.next().is_none()
+}
+
+/// Whether `option` makes `program` run the next word as a script.
+fn takes_script(program: &str, option: &str) -> bool {
+    match program {
+        "env" => is_among(option, "-S --split-string"),
+        "su" | "runuser" | "flock" | "script" | "npx" => is_among(option, "-c -lc -qc --command"),
+        _ => false,
+    }
+}
+
+pub(super) fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    })
+}
+
+/// What `step` prints, where that is plain to see.
+fn output(step: &Step) -> Option<Word> {
+    match step.program() {
+        "echo" | "printf" => {
+            let printed = step.args().into_iter();
+            let printed: Vec<&str> = printed
+                .skip_while(|arg| arg.starts_with(['-', '%']))
+                .collect();
+            Some(Word::literal(printed.join(" ").replace("\\n", "\n")))
+        }
+        // Only for input of its own: a copy down every pipe of a long chain would be quadratic.
+        "cat" => step
+            .input
+            .clone()
+            .filter(|input| input.text.len() <= 16_384),
+        _ => None,
+    }
+}
+
+/// The shell script that `step` is given to run.
+pub(super) fn inner_script(step: &Step) -> Option<String> {
+    let (program, args) = (step.program(), step.args());
+    if is_among(program, SHELLS) {
+        let is_script_flag =
+            |arg: &&str| arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c');
+        let Some(flag) = args.iter().position(is_script_flag) else {
+            return step.input.as_ref().map(|input| input.text.clone());
+        };
+        let mut rest = args[flag + 1..].iter();
+        let script = rest.find(|arg| !arg.starts_with('-') && **arg != "pipefail");
+        return script.map(|&script| script.to_owned());
+    }
+    let script = match program {
+        "eval" => &args[..],
+        "trap" => args.get(..1)?,
+        "watch" => {
+            let is_option = |arg: &&str| arg.starts_with('-') || arg.parse::<f64>().is_ok();
+            &args[args.iter().position(|arg| !is_option(arg))?..]
+        }
+        _ => &args[args.iter().position(|arg| takes_script(program, arg))? + 1..],
+    };
+    Some(script.join(" "))
+}
+
+/// The commands after `find`'s `-exec` and its relatives, quoted to be read again.
+pub(super) fn commands_of_find(step: &Step) -> Vec<String> {
+    if step.program() != "find" {
+        return Vec::new();
+    }
+    let args = step.args();
+    let clauses = args.split(|arg| is_among(arg, "-exec -execdir -ok -okdir"));
+    let commands = clauses.skip(1).map(|clause| {
+        let words = clause.iter().take_while(|arg| !is_among(arg, "; +"));
+        let quoted = words.map(|word| format!("'{}' ", word.replace('\'', r"'\''")));
+        quoted.collect()
+    });
+    commands.collect()
+}
