@@ -8,6 +8,7 @@
 mod attributes;
 mod content;
 mod history;
+mod index;
 mod lfs;
 mod nested;
 mod open;

@@ -145,6 +145,10 @@ impl Repo {
                 break;
             };
             commit = self.commit(parent)?;
+            // A partial clone may lack it, and a pin is not worth a download.
+            if !self.has(&commit.tree) {
+                break;
+            }
             if distance.is_power_of_two() || commit.parents.is_empty() {
                 match self.some_changes(commit.tree.0, tree, limit)? {
                     since if since.len() <= limit => committed = since,
@@ -161,8 +165,11 @@ impl Repo {
         // A shallow clone lets go of published commits as it moves on.
         if self.git.shallow_commits()?.is_none() {
             for (_, tip) in self.remote_defaults()? {
-                if let Some(base) = self.merge_base(head, &tip)? {
-                    return Ok(self.commit(&base)?.tree.0);
+                if let Some(base) = self.merge_base(head, &tip)?
+                    && let tree = self.commit(&base)?.tree
+                    && self.has(&tree)
+                {
+                    return Ok(tree.0);
                 }
             }
         }

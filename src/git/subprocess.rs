@@ -50,7 +50,8 @@ impl<'a> Reftable<'a> {
 
     pub fn rev_parse(&self, rev: &str) -> Result<Option<Oid>> {
         let found = self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", rev])?;
-        found.map(|hex| hex.parse()).transpose()
+        // `^main` passes, and is printed as an exclusion.
+        Ok(found.and_then(|hex| hex.parse().ok()))
     }
 
     pub fn references(&self, prefixes: &[&str]) -> Result<Vec<Reference>> {

@@ -61,7 +61,7 @@ impl Repo {
     pub fn entry(&self, tree: &Oid, path: &RepoPath) -> Result<Option<Entry>> {
         let mut dir = Some(tree.0);
         let mut found = None;
-        for name in path.bytes().split_str("/") {
+        for name in components(&path.bytes()) {
             let Some(id) = dir else { return Ok(None) };
             let tree = self.tree(id)?;
             let entry = tree.entries.iter().find(|entry| entry.filename == name);
@@ -75,11 +75,11 @@ impl Repo {
         let mut editor = Editor::new(self.tree(tree.0)?, &self.git, self.git.object_hash());
         let writer = self.store.writer()?;
         for (path, _) in edits.iter().filter(|(_, entry)| entry.is_none()) {
-            editor.remove_if_leaf(path.bytes().split_str("/"))?;
+            editor.remove_if_leaf(components(&path.bytes()))?;
         }
         for (path, entry) in edits {
             if let Some(Entry { mode, id }) = entry {
-                editor.upsert(path.bytes().split_str("/"), kind_of(*mode), id.0)?;
+                editor.upsert(components(&path.bytes()), kind_of(*mode), id.0)?;
             }
         }
         editor.write(|tree| writer.write_tree(tree)).map(Oid)
@@ -107,6 +107,10 @@ pub(super) fn local_tree(git: &gix::Repository, id: ObjectId) -> Result<Option<T
         return Ok(None);
     };
     Ok(Some(object.try_into_tree()?.decode()?.into()))
+}
+
+pub(super) fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    path.split_str("/").filter(|name| !name.is_empty())
 }
 
 pub(super) fn join(dir: &[u8], name: &[u8]) -> BString {
