@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::text;
+use crate::{privacy, text};
 
 const MAX_MESSAGE_CHARS: usize = 160;
 /// A server's message that shares this many characters in a row with the request is quoting it.
@@ -169,7 +169,8 @@ impl Sent<'_> {
 }
 
 fn printable(message: &str) -> String {
-    text::shorten(text::one_line(message).trim(), MAX_MESSAGE_CHARS).into_owned()
+    let redacted = privacy::redact(message);
+    text::shorten(text::one_line(&redacted).trim(), MAX_MESSAGE_CHARS).into_owned()
 }
 
 /// The explanation in an error body. A raw body is never used, nor the `input` of a validation
@@ -242,6 +243,13 @@ mod tests {
             &json!({ "error": "cannot read 'launch_codes = load()'" }),
         );
         assert!(line.contains("(HTTP 400)"), "{line}");
+    }
+
+    #[test]
+    fn a_secret_in_a_message_is_redacted() {
+        let token = format!("ghp_{}", "a1B2c3D4e".repeat(4));
+        let line = shown(500, &json!({ "error": format!("upstream used {token}") }));
+        assert!(line.contains("upstream used [redacted:"), "{line}");
     }
 
     #[test]
