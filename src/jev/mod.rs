@@ -18,4 +18,6 @@ pub use client::{Client, DEFAULT_URL, Endpoint, Limits};
 pub use error::Error;
 pub use reply::{Answer, Choice, Reply, Score};
 pub use request::{Question, Request};
-pub use tokens::{MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, cost_usd, estimate_tokens};
+pub use tokens::{
+    BYTES_PER_TOKEN, MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, cost_usd, estimate_tokens,
+};

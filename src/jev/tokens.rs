@@ -10,7 +10,8 @@ pub(super) const MAX_STATE_AND_QUESTION_TOKENS: u64 = 32_000;
 pub const MAX_STATE_TOKENS: u64 = 30_000;
 
 const USD_PER_MILLION_INPUT_TOKENS: f64 = 0.042;
-const BYTES_PER_TOKEN: u64 = 3;
+/// No text is estimated to be sparser than this.
+pub const BYTES_PER_TOKEN: u64 = 3;
 const LETTERS_PER_TOKEN: u32 = 4;
 const SPACES_PER_TOKEN: u32 = 4;
 
