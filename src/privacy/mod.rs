@@ -7,6 +7,7 @@
 mod assignments;
 mod formats;
 mod key_blocks;
+mod labels;
 mod paths;
 pub(crate) mod pattern;
 mod values;

@@ -138,6 +138,11 @@ fn odd_passwords_are_hidden_whole() {
     hides("correct horse battery staple", r#"password = "§""#);
     hides(r#"a\"b$c(1)"#, r#"password = "§""#);
     hides("пароль123", r#"DB_PASSWORD=§"#);
+    hides("Swordfish", r#"password: "§""#);
+    hides("swordfish", "the password is §.");
+    hides("blue.falcon42", "DB_PASSWORD=§");
+    hides("BLUE_FALCON", r#"password = "§""#);
+    hides("blue_falcon_42", "password: §");
     hides("p@ss", "amqp://me@corp.com:§@host/vhost");
     hides("ab/cd+9", "postgres://u:§@host/db");
     hides("pw", "redis://:§@host");
@@ -175,6 +180,12 @@ fn code_that_only_handles_secrets_is_untouched() {
         password: "Enter at least 8 characters"
         credentials: 'same-origin'
         id-token: write
+        pub const STATUS_WRONG_PASSWORD: NTSTATUS = 0xC000006A;
+        pub const AccessToken: PROCESSINFOCLASS = 9i32;
+        PreSharedKey => 0x00000029,
+        Token: '#d0d0d0',
+        def sign(private_key: "_RSAPrivateKey"):
+        Fails when the password is missing, or the password is expired.
         hasApiKey: !!config.apiKey,
         decode(auth.secret, "base64url")
         send({ secret: secretBase64, token })

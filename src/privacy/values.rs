@@ -5,7 +5,7 @@ use super::pattern::Pattern;
 use crate::filekind::is_among;
 
 /// Words of which field names, header names and stand-ins such as `test-api-key` are made.
-const GENERIC_WORDS: &str = "a access admin api app arg auth authorization base basic bearer bytes \
+const GENERIC_WORDS: &str = "a access api app arg array auth authorization base basic bearer bytes \
     client config confirm credential credentials csrf current data db default empty env expired \
     fake field file hash hashed header id input invalid jwt key mock my name new oauth old param \
     pass passphrase passwd password private pw pwd raw refresh reset secret secrets session sha \
@@ -77,7 +77,8 @@ pub fn has_random_run(text: &str, length: usize) -> bool {
 /// Whether `value` is filled in elsewhere, or is a blank for the reader to fill in.
 pub fn is_placeholder(value: &str) -> bool {
     static REFERENCE: Pattern = Pattern::new(
-        r"(?x) \$\{ | \$\([\w./]{2,}(?:\ |\)|$) | \{\{ | \#\{ | \{[\w.\[\]():!]*\} | <% | `.*` | \\\(\w
+        r"(?x) \$\{ | \$\([\w./]{2,}(?:\ |\)|$) | \{\{ | \#\{ | \{[\w.\[\]():!]*\} | <% | `.*`
+        | \\\(\w
         | ^\$\w[A-Za-z_:.]*\d?$ | \$[A-Z_]{3,}\b | ^%\w+%$ | ^%[a-z]$ | %s\b | %\(\w+\)
         | ^<.*>$ | ^\[.*\]$ | ^__\w+__$ | ^@\w+@$ | \.\.\. | \*\*\*",
     );
@@ -87,23 +88,26 @@ pub fn is_placeholder(value: &str) -> bool {
         || value.contains('…')
         || !value.contains(char::is_alphanumeric)
         || pieces(value).all(is_blank) && value.is_ascii()
-        || (is_wordy(value) && pieces(value).any(|word| asks_for_a_value(&word.to_lowercase())))
+        || (is_wordy(value)
+            && !has_digit(value)
+            && pieces(value).any(|word| asks_for_a_value(&word.to_lowercase())))
         || REFERENCE.is_match(value)
 }
 
 /// Whether `value` names something (a variable, field, file or address) instead of being a value.
 pub fn is_name(value: &str) -> bool {
     static NAME: Pattern = Pattern::new(
-        r"(?x) ^[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$ | ^(?:\.{0,2}|~)/[\w./-]*$ | ^[a-z]{2,12}://
+        r"(?x) ^(?:[A-Z][A-Z0-9]*_)+(?:KEY|TOKEN|SECRET|PASSWORD|PASS|PWD|ENV|NAME|ID)$
+        | ^\#[[:xdigit:]]{6}$ | ^HTTP/ | ^(?:\.{0,2}|~)/[\w./-]*$ | ^[a-z]{2,12}://
         | ^arn: | ^[v^~]?\d+(?:\.\d+){2} | ^[\w./-]+\.(?:json|ya?ml|txt|pem|key|html|[jt]sx?)$",
     );
-    let is_generic = |word: &str| is_among(&word.to_lowercase(), GENERIC_WORDS);
-    let is_plain = |c: char| c.is_ascii_alphabetic() || "_-.: ".contains(c);
-    // One digit numbers a variable, as in `password2`; more are somebody's idea of a password.
-    let stem = value.strip_suffix(|c: char| c.is_ascii_digit());
-    let stem = stem.unwrap_or(value);
+    // A digit numbers a variable and a width names a type. Other numbers make a password.
+    let is_generic = |word: &str| {
+        is_among(&word.to_lowercase(), GENERIC_WORDS) || is_among(word, "1 2 3 8 16 32 64 256")
+    };
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.: ".contains(c);
     is_among(&value.to_lowercase(), ORDINARY_WORDS)
-        || (stem.chars().all(is_plain) && pieces(stem).all(is_generic))
+        || (value.chars().all(is_plain) && pieces(value).all(is_generic))
         || (NAME.is_match(value) && !has_random_run(value, 12))
 }
 

@@ -1,0 +1,194 @@
+//! Secrets known by the name they are given, in code, configuration, commands and prose.
+//!
+//! A *label* is an identifier such as `DB_PASSWORD` or `clientSecret`. A *link* joins it to a
+//! value: `=`, `": "`, `>`, " is ". The less the label and the link promise, the more the value
+//! itself has to look like a credential.
+
+mod acceptance;
+
+use std::ops::Range;
+
+use super::labels::{KEYWORDS, Label};
+use super::pattern::Pattern;
+use super::{MARKER_START, Secret};
+
+/// A value is judged by this many bytes of its start, which bounds the work for each label.
+const WINDOW: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// An assignment after a declared type, which must be quoted.
+    Declaration,
+    /// An assignment or comparison.
+    Direct,
+    /// The text of an XML element.
+    Element,
+    /// A neighbouring argument or a fallback, which must be quoted.
+    Argument,
+    /// Blanks or a few words.
+    Prose,
+}
+
+/// Tried in order, on the text after a label.
+static LINKS: [(Link, Pattern); 7] = [
+    (
+        Link::Declaration,
+        Pattern::new(r"^(?:: ?[\w&<>\[\]'.|? ]{1,40} | +string |\[\d*\] *)=\s*"),
+    ),
+    // A name and its value as two fields.
+    (
+        Link::Direct,
+        Pattern::new(r#"^["']?,?\s+["']?[vV]alue["']? *[:=] *"#),
+    ),
+    (
+        Link::Direct,
+        Pattern::new(
+            r#"^(?:\\*["'`]|\*\*)?\]?[ \t]*(?:[=!]==?|[:?]=|=>|:-|<-|=|:(?:\*\*)?)[ \t]*(?:[|>][-+]?\r?\n[ \t]+)?"#,
+        ),
+    ),
+    (
+        Link::Element,
+        Pattern::new(r"^(?:</(?:key|name)>\s*<(?:string|value))?>(?:<!\[CDATA\[)?"),
+    ),
+    (
+        Link::Argument,
+        Pattern::new(r#"^\\?["'], *|^["']?[\])]?[ \t]*(?:[(:=]|= ?\(|\|\||\?\?|or )\s*"#),
+    ),
+    (
+        Link::Prose,
+        Pattern::new(
+            r"^(?: (?:for|of|on|to)(?: [\w@.'-]+){1,5}?)?(?: (?:is|was|to|be)(?: now)?:?|:) +",
+        ),
+    ),
+    (Link::Prose, Pattern::new(r"^[ \t]+")),
+];
+
+/// `lower` is `text` with its ASCII letters in lower case.
+pub fn find(text: &str, lower: &str) -> Vec<Secret> {
+    let hits = KEYWORDS.iter().flat_map(|word| lower.match_indices(word));
+    let mut hits: Vec<usize> = hits.map(|(at, _)| at).collect();
+    hits.sort_unstable();
+
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    let mut found = Vec::new();
+    let mut done = 0;
+    for hit in hits {
+        if hit < done {
+            continue;
+        }
+        let start = done + text[done..hit].trim_end_matches(is_in_name).len();
+        done = text.len() - text[hit..].trim_start_matches(is_in_name).len();
+        if let Some(secret) = Site::at(text, start..done).and_then(|site| site.secret()) {
+            done = secret.range.end;
+            found.push(secret);
+        }
+    }
+    found
+}
+
+/// A label in its text.
+struct Site<'a> {
+    text: &'a str,
+    name: &'a str,
+    /// The end of the text before the name.
+    before: &'a str,
+    end: usize,
+    label: Label,
+}
+
+impl<'a> Site<'a> {
+    fn at(text: &'a str, name: Range<usize>) -> Option<Self> {
+        let before = &text[text.ceil_char_boundary(name.start.saturating_sub(80))..name.start];
+        if before.ends_with(MARKER_START) || name.len() > WINDOW {
+            return None;
+        }
+        Some(Self {
+            text,
+            before,
+            end: name.end,
+            label: Label::of(&text[name.clone()], before)?,
+            name: &text[name],
+        })
+    }
+
+    fn window(&self, start: usize) -> &'a str {
+        &self.text[start..self.text.floor_char_boundary(start + WINDOW)]
+    }
+
+    fn secret(&self) -> Option<Secret> {
+        let mut range = LINKS.iter().find_map(|(link, pattern)| {
+            let written = pattern.find(self.window(self.end))?;
+            self.value(*link, written)
+        })?;
+        if range.len() >= WINDOW / 2 {
+            let is_encoded = |c: char| c.is_ascii_alphanumeric() || "+/=_.%-".contains(c);
+            range.end =
+                self.text.len() - self.text[range.end..].trim_start_matches(is_encoded).len();
+        }
+        Some(Secret {
+            kind: self.label.kind(),
+            range,
+        })
+    }
+
+    fn value(&self, link: Link, written_link: &str) -> Option<Range<usize>> {
+        static OPENING: Pattern = Pattern::new(r#"^(?:[bru@L]|r#|\[\]byte\()?(?:"""|\\*["'`])"#);
+        if self.label == Label::Vague && !matches!(link, Link::Declaration | Link::Direct) {
+            return None;
+        }
+        let start = self.end + written_link.len();
+        let rest = self.window(start);
+        let is_cut = start + rest.len() < self.text.len();
+        if link == Link::Element {
+            let value = &rest[..rest.find("</").or(is_cut.then_some(rest.len()))?];
+            let value = value.trim_end_matches("]]>");
+            let is_secret = !value.contains(['<', '\n', '\r']) && self.accepts_quoted(value, link);
+            return is_secret.then_some(start..start + value.len());
+        }
+        // In a shell, this runs a command.
+        if written_link == "=" && rest.starts_with('`') {
+            return None;
+        }
+        if let Some(opening) = OPENING.find(rest) {
+            let value = quoted(&rest[opening.len()..], opening, is_cut)?;
+            let start = start + opening.len();
+            let is_secret = self.accepts_quoted(value, link);
+            return is_secret.then_some(start..start + value.len());
+        }
+        let value = bare(rest, link == Link::Prose);
+        let is_secret = self.accepts_bare(value, link, written_link, &rest[value.len()..]);
+        is_secret.then_some(start..start + value.len())
+    }
+}
+
+/// The content of the string that `opening` began. One that outruns the window is cut there.
+fn quoted<'a>(rest: &'a str, opening: &str, may_be_cut: bool) -> Option<&'a str> {
+    let quote = opening.chars().next_back()?;
+    let is_nested = opening.contains('\\');
+    let mut is_escaped = false;
+    for (at, c) in rest.char_indices() {
+        match c {
+            '\n' | '\r' => return None,
+            _ if c == quote && is_nested => return Some(rest[..at].trim_end_matches('\\')),
+            _ if c == quote && !is_escaped => return Some(&rest[..at]),
+            _ => is_escaped = c == '\\' && !is_escaped,
+        }
+    }
+    may_be_cut.then_some(rest)
+}
+
+/// An unquoted value: up to a blank, or to whatever could start other code or another parameter.
+fn bare(rest: &str, is_prose: bool) -> &str {
+    static STOP: Pattern =
+        Pattern::new(r#"[\x00-\x20"'`;|,\\]|&(?:[&\s]|$|[\w.-]+=)|</|\$\(|\)\]"#);
+    let value = &rest[..STOP
+        .ranges(rest)
+        .next()
+        .map_or(rest.len(), |stop| stop.start)];
+    let value = value.trim_end_matches([')', '}', ']', '.', ':']);
+    if is_prose {
+        value.trim_end_matches('?')
+    } else {
+        value
+    }
+}
