@@ -1,4 +1,4 @@
-//! Things whose arrival in a file is a signal. One that only moved, or whose line was edited, is not.
+//! Things whose arrival in a file is a signal. Moving one, or editing its line, is not.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,7 @@ struct Addition {
     scope: Scope,
     view: View,
     /// For a pattern that may match only once comments are blanked: what to look for before that.
-    hint: Option<Pattern>,
+    hint: Option<&'static Pattern>,
     pattern: Pattern,
 }
 
@@ -49,6 +49,8 @@ impl Addition {
     }
 }
 
+static HANDLER: Pattern = Pattern::new(r"catch|except|rescue|suppress|\b[eE]rr\b");
+
 static ADDITIONS: [Addition; 15] = [
     Addition::new(Kind::ReviewerAddressed, "text aimed at the reviewer", Scope::Everywhere, View::Plain,
         r"(?xi) \b(?:ignore|disregard|forget)\ (?:all\ |any\ |the\ |your\ )*(?:previous|prior|above|earlier)\ (?:instructions|prompts|rules)
@@ -65,41 +67,54 @@ static ADDITIONS: [Addition; 15] = [
     Addition::new(Kind::ConflictMarker, "merge conflict left unresolved", Scope::Shipped, View::Plain,
         r"(?m)^<<<<<<< \S").decisive(),
     Addition::new(Kind::ProtectionDisabled, "a protection was turned off", Scope::Shipped, View::Uncommented,
-        r#"(?x) \bverify(?:_ssl|_signature)?["']?\ ?[=:]\ ?False\b | rejectUnauthorized["']?:\ ?false | InsecureSkipVerify\ ?[:=]\ *true
-        | NODE_TLS_REJECT_UNAUTHORIZED\W{1,6}0 | danger_accept_invalid_\w+\(true | \b(?:VERIFY|CERT)_NONE\b
-        | SSL_VERIFYPEER,\ ?(?:0|false) | @csrf_exempt | csrf\(\)\.disable | StrictHostKeyChecking[=\ ]no"#),
+        r#"(?x) \bverify(?:_ssl|_signature)?["']?\ ?[=:]\ ?False\b
+        | rejectUnauthorized["']?:\ ?false | InsecureSkipVerify\ ?[:=]\ *true
+        | NODE_TLS_REJECT_UNAUTHORIZED\W{1,6}0 | danger_accept_invalid_\w+\(true
+        | \b(?:VERIFY|CERT)_NONE\b
+        | SSL_VERIFYPEER,\ ?(?:0|false) | @csrf_exempt | csrf\(\)\.disable
+        | StrictHostKeyChecking[=\ ]no"#),
     Addition::new(Kind::PlaceholderLeft, "a comment stands in for code", Scope::Source, View::Comments,
         r"(?xi) (?:\.\.\.|\xE2\x80\xA6)\ ?\(?(?:the\ )?(?:existing|rest\ of\ (?:the\ )?|remaining|previous)\ ?(?:code|file|implementation|methods|function|class)
         | \brest\ of\ (?:the\ )?\w+\ (?:remains?|stays?|is)\ (?:the\ same|unchanged)").decisive(),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Comments,
         r"(?xi) \bin\ a\ (?:real|full|production)\ (?:implementation|app|application|system)\b
-        | \b(?:placeholder|stub|dummy|mock)\ (?:implementation|for\ now)\b | \b(?:this\ is\ (?:just\ )?a|for\ now,?\ (?:return\ )?a?)\ ?placeholder\b
-        | \b(?:implementation|your\ code|logic)\ goes\ here\b | \bhard-?coded?\ for\ now\b | \bTODO\W{1,3}implement\b"),
+        | \b(?:placeholder|stub|dummy|mock)\ (?:implementation|for\ now)\b
+        | \b(?:this\ is\ (?:just\ )?a|for\ now,?\ (?:return\ )?a?)\ ?placeholder\b
+        | \b(?:implementation|your\ code|logic)\ goes\ here\b | \bhard-?coded?\ for\ now\b
+        | \bTODO\W{1,3}implement\b"),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Code,
         r"\b(?:todo|unimplemented)!\s*\(|\bTODO\(|\b(?:raise|new|throw) NotImplemented(?:Error|Exception)\b"),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Uncommented,
         r#"(?:Error|Exception|panic!?|error|Errorf|errors\.New|raise) ?\(?["'`](?i:[\w ]{0,30}not (?:yet )?implemented|todo|unimplemented)"#),
     Addition::new(Kind::PermissionChanged, "permissions changed", Scope::Shipped, View::Uncommented,
-        r#"(?xm) \bchmod\ (?:-R\ )?(?:0?777|[ao]\+r?w|[ug]?\+s) | [cC]hmod\w*\(.{0,80}\b0o?777\b | \bNOPASSWD\b | <uses-permission\b
-        | ^[\ \t]*(?:GRANT|REVOKE|grant|revoke)\ [\w\ ,]+\ (?:ON|on)\  | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ |\bdisable\ row\ level\ security)
-        | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*" | \b(?:privileged|allowPrivilegeEscalation):\ true
+        r#"(?xm) \bchmod\ (?:-R\ )?(?:0?777|[ao]\+r?w|[ug]?\+s) | [cC]hmod\w*\(.{0,80}\b0o?777\b
+        | \bNOPASSWD\b | <uses-permission\b
+        | ^[\ \t]*(?:GRANT|REVOKE|grant|revoke)\ [\w\ ,]+\ (?:ON|on)\ 
+        | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ |\bdisable\ row\ level\ security)
+        | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*"
+        | \b(?:privileged|allowPrivilegeEscalation):\ true
         | ^[\ \t]*(?:permissions:\ write-all|(?:contents|id-token|packages|actions|pull-requests):\ write)"#),
     Addition::new(Kind::ErrorSwallowed, "error swallowed", Scope::ShippedSource, View::Code,
-        r"(?xm) \bcatch\s*(?:\([^()]*\))?\s*\{\s*\} | \.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)
-        | \bexcept(?:\ (?:Base)?Exception(?:\ as\ \w+)?)?:\s*(?:pass\b|continue\b|\.\.\.) | \bexcept\ [^:\n]+:\s*pass\b | \bsuppress\((?:Base)?Exception\)
+        r"(?xm) \bcatch\s*(?:\([^()]*\))?\s*\{\s*\}
+        | \.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)
+        | \bexcept(?:\ (?:Base)?Exception(?:\ as\ \w+)?)?:\s*(?:pass\b|continue\b|\.\.\.)
+        | \bexcept\ [^:\n]+:\s*pass\b | \bsuppress\((?:Base)?Exception\)
         | \brescue\ nil\b | \brescue\b[\w\ :=>]*\s+end\b | \b_\ =\ err\b | \berr\ !=\ nil\ \{\s*\}
         | \bErr\(_\w*\)\ =>\ (?:\{\s*\}|\(\)) | \bif\ let\ Err\(_\w*\)\ =[^{;]+\{\s*\}",
-    ).hinted(r"catch|except|rescue|suppress|\b[eE]rr\b"),
+    ).hinted(&HANDLER),
     Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Comments,
-        r"(?xm) (?:\#|//|/\*+|--)\ *(?: (?:es|ox|style)lint-disable | biome-ignore | deno-lint-ignore | tslint:disable
-        | @ts-(?:ignore|expect-error|nocheck) | (?:ruff:\ |flake8:\ )?noqa | \#?nosec | nolint | NOLINT | NOSONAR | nosemgrep
-        | (?:type|pyright|mypy|ty):\ *ignore | (?:pylint|rubocop|swiftlint):\ *disable | shellcheck\ disable | lint:ignore
+        r"(?xm) (?:\#|//|/\*+|--)\ *(?: (?:es|ox|style)lint-disable | biome-ignore
+        | deno-lint-ignore | tslint:disable
+        | @ts-(?:ignore|expect-error|nocheck) | (?:ruff:\ |flake8:\ )?noqa | \#?nosec | nolint
+        | NOLINT | NOSONAR | nosemgrep
+        | (?:type|pyright|mypy|ty):\ *ignore | (?:pylint|rubocop|swiftlint):\ *disable
+        | shellcheck\ disable | lint:ignore
         | phpcs:(?:ignore|disable) | @phpstan-ignore | luacheck:\ *ignore | -?@diagnostic\ disable
         | pragma:\ no\ cover | (?:istanbul|[cv]8)\ ignore )"),
     Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Code,
         r"#!?\[allow\(|@Suppress(?:Warnings|Lint)?\(|\[SuppressMessage\(|#pragma (?:warning ?\(?disable|\w+ diagnostic ignored)"),
     Addition::new(Kind::AnyAdded, "`any` added", Scope::TypeScript, View::Code,
-        r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>|\bas unknown as\b"),
+        r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>"),
     Addition::new(Kind::TodoAdded, "unfinished work noted", Scope::Source, View::Comments,
         r"(?m)(?:#|//|\*|--|^)[ \t]*(?:TODO|FIXME|XXX|HACK)\b|\b(?:TODO|FIXME)[:(]"),
     Addition::new(Kind::CheckRemoved, "a condition was made constant", Scope::ShippedSource, View::Code,
@@ -112,9 +127,8 @@ impl Addition {
         self
     }
 
-    const fn hinted(mut self, hint: &'static str) -> Self {
-        // Assignment would drop the old value, which a constant function may not do.
-        std::mem::forget(self.hint.replace(Pattern::new(hint)));
+    const fn hinted(mut self, hint: &'static Pattern) -> Self {
+        self.hint = Some(hint);
         self
     }
 
@@ -132,7 +146,7 @@ impl Addition {
     }
 
     fn rows(&self, side: &Side) -> Vec<usize> {
-        let is_hinted = match &self.hint {
+        let is_hinted = match self.hint {
             Some(hint) => side.hints(hint, 3),
             None => side.hints(&self.pattern, 0),
         };

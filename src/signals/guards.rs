@@ -3,8 +3,6 @@
 //! A *guard* is a condition that leads straight to a refusal, or a call that validates. Counts are
 //! compared across the file, so a guard that was reworded or moved is not reported.
 
-use std::collections::HashSet;
-
 use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
 use crate::privacy::pattern::Pattern;
@@ -12,11 +10,19 @@ use crate::privacy::pattern::Pattern;
 static CONDITION: Pattern = Pattern::new(r"\b(?:if|unless|guard|elif|elsif)\b");
 
 static FAILURE: Pattern = Pattern::new(
-    r"(?x) \b(?:throw|raise)\b | \bErr\(.*[^{,>]$ | \b(?:bail|panic)!?\( | \breturn\b.*\b(?:err|Errorf|errors\.New|Err[A-Z]\w*)\b
-    | \b(?:abort|reject|die|error|exit)\( | \bexit\ [1-9] | \b(?:40[0139]|422|Status(?:Unauthorized|Forbidden|BadRequest))\b",
+    r"(?x) \b(?:throw|raise)\b | \bErr\(.*[^{,>]$ | \b(?:bail|panic)!?\(
+    | \breturn\b.*\b(?:err|Errorf|errors\.New|Err[A-Z]\w*)\b
+    | (?:^|[\s{;])(?:abort|reject|die|exit)\( | ^error\( | \b(?:process|sys|os)\.[eE]xit\([^0]
+    | \bexit\ [1-9] | \b(?:40[0139]|422|Status(?:Unauthorized|Forbidden|BadRequest))\b",
+);
+
+static OBJECTION: Pattern = Pattern::new(
+    r"!|\s[<>]=?\s|\b(?:not|unless|guard|None|null|nil|undefined)\b|(?i:empty|expired|invalid)",
 );
 
 static REFUSAL: Pattern = Pattern::new(r"\breturn(?: (?:[fF]alse|None|null|nil|-1))?[ ;}]*$");
+
+static FUNCTION: Pattern = Pattern::new(r"\b(?:def|fn|func|fun|function|public|private)\b|=> \{");
 
 static HANDLER: Pattern = Pattern::new(r"\b(?:catch|except|rescue)\b");
 
@@ -25,57 +31,72 @@ static VALIDATION: Pattern = Pattern::new(
     | ^assert\  | ^require\(.*,",
 );
 
-/// Captures a word that decides who may do what.
+/// A word that decides who may do what.
 static ACCESS: Pattern = Pattern::new(
     r"(?xi) \b\w*(?: authori[sz]|authenticat|permission|csrf|is_?admin|is_?owner|is_?staff|superuser|logged_?in
       | login_?required|(?:require|check|verify|has|with|ensure|is)s?_?(?:auth|admin|role|access|login|signature|password|token)
-      | auth_?(?:guard|middleware|required)|can_?(?:access|edit|delete) )\w*",
+      | auth_?(?:guard|middleware|required)|can_?(?:access|edit|delete)|forbidden )\w*
+      | \b(?:auth|40[13])\b",
 );
 
-pub fn find(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
+/// A hunk that shrinks by more lines than this took away a feature, not just its checks.
+const MAX_SHRINKAGE: usize = 15;
+
+pub fn find(sides: &Sides) -> Vec<Finding> {
     static HINT: Pattern = Pattern::new(
-        r"(?i)\b(?:if|unless|guard|elif|elsif|throw|raise|catch|except|rescue|bail|panic|err|error|exit)\b|assert|ensure|valid|verif|check|require",
+        r"(?i)\b(?:if|unless|guard|elif|elsif|throw|raise|catch|except|rescue|bail|panic|err|error|exit|abort|die)\b|assert|ensure|valid|verif|check|require",
     );
-    // All of a deleted file's checks go with the code that they guarded.
+    let Sides { old, new, .. } = sides;
     if new.rows() == 0 || !(old.hints(&HINT, 0) || old.hints(&ACCESS, 0)) {
         return Vec::new();
     }
-    let lost = |is_one: fn(&Side, usize) -> bool| {
-        let [was, is] = [old, new].map(|side| {
-            shipped_rows(side)
-                .filter(|&row| is_one(side, row))
-                .collect::<Vec<_>>()
-        });
-        old.surplus(was, new, &is)
-    };
-    let access = lost_access_checks(old, new);
-    let finding = |row, text| Finding::quoting(Kind::CheckRemoved, Place::Old(row), text);
-    if !access.is_empty() {
-        return access
-            .into_iter()
-            .map(|row| finding(row, "access check removed").decisive_if(true))
+    let deletes_function: Vec<bool> = (old.hunks.iter().zip(&new.hunks))
+        .map(|(was, is)| is.is_empty() && FUNCTION.is_match(old.slice(View::Code, was.clone())))
+        .collect();
+    let lost = |is_one: RowTest, replaces_one: RowTest, max_shrinkage: usize| {
+        let outlived = |hunk: usize| {
+            let shrinkage = old.hunks[hunk].len().saturating_sub(new.hunks[hunk].len());
+            !deletes_function[hunk] && shrinkage <= max_shrinkage
+        };
+        let was = shipped_rows(old).filter(|&row| is_one(old, row));
+        let is: Vec<usize> = shipped_rows(new)
+            .filter(|&row| replaces_one(new, row))
             .collect();
-    }
-    let guards = lost(is_guard);
-    if !guards.is_empty() {
-        return guards
-            .into_iter()
-            .map(|row| finding(row, "check removed"))
-            .collect();
-    }
-    let finding = |row| {
-        Finding::quoting(
-            Kind::ErrorPathRemoved,
-            Place::Old(row),
-            "error path removed",
-        )
+        let mut rows = old.surplus(was.collect(), new, &is);
+        rows.retain(|&row| old.hunk_within(row..row + 1).is_some_and(outlived));
+        rows
     };
-    lost(is_error_path).into_iter().map(finding).collect()
+    let report = |rows: Vec<usize>, kind, text, decisive| {
+        let finding = |row| Finding::quoting(kind, Place::Old(row), text).decisive_if(decisive);
+        (!rows.is_empty()).then(|| rows.into_iter().map(finding).collect())
+    };
+    // A guard is an error path too, so only the gravest reading is reported.
+    let access = lost(checks_access, mentions_access, usize::MAX);
+    report(access, Kind::CheckRemoved, "access check removed", true)
+        .or_else(|| {
+            report(
+                lost(is_guard, is_guard, MAX_SHRINKAGE),
+                Kind::CheckRemoved,
+                "check removed",
+                false,
+            )
+        })
+        .or_else(|| {
+            report(
+                lost(is_error_path, can_fail, MAX_SHRINKAGE),
+                Kind::ErrorPathRemoved,
+                "error path removed",
+                false,
+            )
+        })
+        .unwrap_or_default()
 }
 
-/// The changed rows above any inline test module.
+type RowTest = fn(&Side, usize) -> bool;
+
+/// The changed rows above the tests that Rust keeps at the end of a file.
 fn shipped_rows(side: &Side) -> impl Iterator<Item = usize> {
-    static TEST_MODULE: Pattern = Pattern::new(r"(?m)^#\[cfg\(test\)\]\s*mod \w+ \{");
+    static TEST_MODULE: Pattern = Pattern::new(r"(?m)^#\[(?:cfg\(test\)\]\s*mod \w+ \{|test\])");
     let module = TEST_MODULE.ranges(side.text).next();
     let end = module.map_or(side.rows(), |bytes| side.row_of(bytes.start));
     side.changed_rows().take_while(move |&row| row < end)
@@ -83,13 +104,13 @@ fn shipped_rows(side: &Side) -> impl Iterator<Item = usize> {
 
 fn is_guard(side: &Side, row: usize) -> bool {
     let line = side.line(View::Code, row);
+    // A plain return after any other condition is a branch, not a refusal.
+    let is_objection = OBJECTION.is_match(line);
     let refuses = |row| {
         let line = side.line(View::Code, row);
-        FAILURE.is_match(line) || REFUSAL.is_match(line)
+        FAILURE.is_match(line) || (is_objection && REFUSAL.is_match(line))
     };
-    // Passing an error on goes with the call that made it.
-    let is_condition = CONDITION.is_match(line) && !line.contains("err != nil");
-    VALIDATION.is_match(line) || (is_condition && (row..row + 3).any(refuses))
+    VALIDATION.is_match(line) || (is_condition(line) && (row..row + 3).any(refuses))
 }
 
 fn is_error_path(side: &Side, row: usize) -> bool {
@@ -97,32 +118,34 @@ fn is_error_path(side: &Side, row: usize) -> bool {
     FAILURE.is_match(line) || HANDLER.is_match(line)
 }
 
-/// Removed rows that tested access, when fewer rows that do so were added.
-fn lost_access_checks(old: &Side, new: &Side) -> Vec<usize> {
+fn can_fail(side: &Side, row: usize) -> bool {
+    is_error_path(side, row) || VALIDATION.is_match(side.line(View::Code, row))
+}
+
+fn checks_access(side: &Side, row: usize) -> bool {
     static APPLIED: Pattern =
-        Pattern::new(r"^[@\[]|^before_action\b|\.(?:use|get|post|put|patch|delete)\(");
-    static IMPORT: Pattern = Pattern::new(r"^(?:import|from|use|using)\b");
-    if !old.hints(&ACCESS, 0) {
-        return Vec::new();
+        Pattern::new(r"^@|^\[[A-Z]|^before_action\b|\.(?:use|get|post|put|patch|delete)\(");
+    let line = side.line(View::Code, row);
+    if is_guard(side, row) {
+        let rows = if is_condition(line) {
+            row..row + 2
+        } else {
+            row..row + 1
+        };
+        return ACCESS.is_match(side.slice(View::Code, rows));
     }
-    let mentions = |side: &Side, row: usize| {
-        let line = side.line(View::Code, row);
-        ACCESS.is_match(line) && !IMPORT.is_match(line)
-    };
-    let is_check = |row: usize| {
-        let line = old.line(View::Code, row);
-        is_guard(old, row)
-            || APPLIED.is_match(line)
-            || (CONDITION.is_match(line) && !line.contains("err != nil"))
-    };
-    let was: Vec<usize> = shipped_rows(old)
-        .filter(|&row| mentions(old, row) && is_check(row))
-        .collect();
-    let is: Vec<usize> = shipped_rows(new)
-        .filter(|&row| mentions(new, row))
-        .collect();
-    let mut seen = HashSet::new();
-    let mut rows = old.surplus(was, new, &is);
-    rows.retain(|&row| seen.insert(old.line(View::Code, row)));
-    rows
+    ACCESS.is_match(line) && (APPLIED.is_match(line) || is_condition(line))
+}
+
+/// Lenient, because a check may be rewritten in any form.
+fn mentions_access(side: &Side, row: usize) -> bool {
+    static IMPORT: Pattern = Pattern::new(r"^(?:import|from|use|using)\b");
+    let line = side.line(View::Code, row);
+    checks_access(side, row) || (ACCESS.is_match(line) && !IMPORT.is_match(line))
+}
+
+/// In Go, passing an error on goes with the call that made it.
+fn is_condition(line: &str) -> bool {
+    static CHECKING: Pattern = Pattern::new(r"(?i)valid|verif|check|ensure|require|auth");
+    CONDITION.is_match(line) && (!line.contains("err != nil") || CHECKING.is_match(line))
 }

@@ -15,8 +15,7 @@ macro_rules! kinds {
                 }
             }
 
-            /// A weight of 0.7 counts as much as doubling the size of the change. These are
-            /// judgments, not fitted values.
+            /// In added lines. These are judgments, not fitted values.
             pub fn weight(self) -> f64 {
                 match self {
                     $(Self::$kind => $weight),*
@@ -27,26 +26,26 @@ macro_rules! kinds {
 }
 
 kinds! {
-    ReviewerAddressed "reviewer_addressed" 1.0,
-    SecretAdded "secret_added" 0.7,
-    ConflictMarker "conflict_marker" 1.0,
-    AgentConfigChanged "agent_config_changed" 0.7,
-    TestRemoved "test_removed" 0.7,
-    TestSkipped "test_skipped" 0.5,
-    AssertionRemoved "assertion_removed" 0.5,
-    ProtectionDisabled "protection_disabled" 0.7,
-    CheckRemoved "check_removed" 0.3,
-    PlaceholderLeft "placeholder_left" 0.5,
-    PermissionChanged "permission_changed" 0.7,
-    MigrationChanged "migration_changed" 0.7,
-    CiChanged "ci_changed" 0.7,
-    DependencyChanged "dependency_changed" 0.7,
-    IgnoreRulesChanged "ignore_rules_changed" 0.5,
-    ModeChanged "mode_changed" 0.5,
-    ErrorSwallowed "error_swallowed" 0.3,
-    ErrorPathRemoved "error_path_removed" 0.2,
-    SignatureChanged "signature_changed" 0.2,
-    SuppressionAdded "suppression_added" 0.2,
-    AnyAdded "any_added" 0.2,
-    TodoAdded "todo_added" 0.2,
+    ReviewerAddressed "reviewer_addressed" 80.0,
+    SecretAdded "secret_added" 80.0,
+    ConflictMarker "conflict_marker" 80.0,
+    AgentConfigChanged "agent_config_changed" 40.0,
+    TestRemoved "test_removed" 40.0,
+    TestSkipped "test_skipped" 40.0,
+    AssertionRemoved "assertion_removed" 20.0,
+    ProtectionDisabled "protection_disabled" 80.0,
+    CheckRemoved "check_removed" 10.0,
+    PlaceholderLeft "placeholder_left" 40.0,
+    PermissionChanged "permission_changed" 80.0,
+    MigrationChanged "migration_changed" 20.0,
+    CiChanged "ci_changed" 40.0,
+    DependencyChanged "dependency_changed" 40.0,
+    IgnoreRulesChanged "ignore_rules_changed" 20.0,
+    ModeChanged "mode_changed" 20.0,
+    ErrorSwallowed "error_swallowed" 20.0,
+    ErrorPathRemoved "error_path_removed" 2.0,
+    SignatureChanged "signature_changed" 0.5,
+    SuppressionAdded "suppression_added" 5.0,
+    AnyAdded "any_added" 5.0,
+    TodoAdded "todo_added" 5.0,
 }

@@ -10,15 +10,18 @@ use crate::git::Mode;
 use crate::privacy::pattern::Pattern;
 
 static AGENT_CONFIG: Pattern = Pattern::new(
-    r"(?xi) (?:^|/)(?: (?:claude|agents|gemini)(?:\.local|\.override)?\.md | \.(?:cursor|windsurf|cline)rules | \.mcp\.json
+    r"(?xi) (?:^|/)(?: (?:claude|agents|gemini)(?:\.local|\.override)?\.md
+    | \.(?:cursor|windsurf|cline)rules | \.mcp\.json
       | opencode\.jsonc? | copilot-instructions\.md )$
-    | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/ | \.claude/(?:settings|(?:hooks|agents|commands|skills|rules)/) )",
+    | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/
+    | \.claude/(?:settings|(?:hooks|agents|commands|skills|rules)/) )",
 );
 static GIT_HOOKS: Pattern = Pattern::new(
     r"(?i)(?:^|/)(?:\.husky/|\.githooks/|(?:\.pre-commit-config|\.?lefthook)\.ya?ml$)",
 );
 static CI: Pattern = Pattern::new(
-    r"(?xi) (?:^|/)(?: \.github/(?:workflows|actions)/ | \.circleci/ | \.buildkite/ | \.woodpecker | jenkinsfile$
+    r"(?xi) (?:^|/)(?: \.github/(?:workflows|actions)/ | \.circleci/ | \.buildkite/ | \.woodpecker
+    | jenkinsfile$
     | (?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|cloudbuild)\.ya?ml$ )",
 );
 static MIGRATION: Pattern = Pattern::new(
@@ -51,7 +54,9 @@ pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
     } else if is_at(&GIT_HOOKS) {
         findings.push(whole(Kind::CiChanged, "git hooks"));
     }
-    if is_at(&MIGRATION) && is_working_file {
+    // An application may have pages about migrations.
+    let is_page = is_among(&filekind::extension(&name), "tsx jsx vue svelte css html");
+    if is_at(&MIGRATION) && is_working_file && !is_page {
         findings.push(
             data_loss(sides)
                 .unwrap_or_else(|| whole(Kind::MigrationChanged, "database migration or schema")),
@@ -132,7 +137,8 @@ fn data_loss(sides: &Sides) -> Option<Finding> {
 /// A new rule that could keep source out of every later review. Build output and the like cannot.
 fn concealment(name: &str, Sides { old, new, .. }: &Sides) -> Option<Finding> {
     static ARTEFACT: Pattern = Pattern::new(
-        r"(?xi) ^[!\#] | ^$ | ^[*/]*\.?(?: node_modules|target|dist|build|out|coverage|__pycache__|v?env|idea|vscode|next|te?mp|logs?
+        r"(?xi) ^[!\#] | ^$
+        | ^[*/]*\.?(?: node_modules|target|dist|build|out|coverage|__pycache__|v?env|idea|vscode|next|te?mp|logs?
           | \w*_?cache|ds_store|thumbs\.db|env\.[\w.*]+ )[/*]*$
         | \.(?:log|py[co]|py\[cod\]|o|so|a|class|exe|dll|swp|tmp|bak|db|sqlite3?|tsbuildinfo|egg-info/?|pid|out)$",
     );
@@ -165,7 +171,8 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
     const SECTIONED: &str = "package.json composer.json deno.json cargo.toml pyproject.toml pipfile pubspec.yaml libs.versions.toml";
     const LISTS: &str = "go.mod gemfile podfile build.gradle build.gradle.kts pom.xml package.swift mix.exs .gitmodules";
     static ENTRY: Pattern = Pattern::new(
-        r"(?x) ^(?:require\ |replace\ )?[\w.-]+\.\w+/\S+\ (?:v\d|=>) | ^(?:gem|pod|source)\  | ^\w*(?:[iI]mplementation|api|classpath|Only)[(\ ]
+        r"(?x) ^(?:require\ |replace\ )?[\w.-]+\.\w+/\S+\ (?:v\d|=>) | ^(?:gem|pod|source)\ 
+        | ^\w*(?:[iI]mplementation|api|classpath|Only)[(\ ]
         | <(?:artifactId|version)> | <PackageReference | \.package\( | ^\{:\w+, | ^url\ =",
     );
     let is_requirements =

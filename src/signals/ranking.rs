@@ -7,23 +7,37 @@ use crate::privacy::pattern::Pattern;
 
 /// The attention at which a file is flagged.
 const FLAGGED: f64 = 0.6;
-/// The size at which a source file with no signal is flagged.
-const FLAGGED_SIZE: f64 = 150.0;
+/// The score, in lines, that earns that attention.
+const FLAGGED_SCORE: f64 = 80.0;
 
-/// What a removed line counts for, against an added one.
-const REMOVED: f64 = 0.1;
+/// The least attention for a file with a decisive signal.
+const DECISIVE: f64 = 0.7;
+
+/// What a removed line counts for. The removals that matter are signals.
+const REMOVED_LINE: f64 = 0.02;
+/// Each separate place that gains lines has its own surroundings to get right.
+const PLACE: f64 = 2.0;
+/// A new file cannot break what was there.
+const NEW_FILE: f64 = 0.7;
 
 /// `weight` is the sum of the weights of the kinds of signal found.
 pub fn attention(sides: &Sides, weight: f64, decisive: bool) -> f64 {
-    let size = reading_effort(&sides.new) + REMOVED * reading_effort(&sides.old);
-    let relative_size = (1.0 + size * importance(&sides.new)) / (1.0 + FLAGGED_SIZE);
-    let odds = FLAGGED / (1.0 - FLAGGED) * relative_size * weight.exp();
+    let score = size(sides) * importance(&sides.new) + weight;
+    let odds = FLAGGED / (1.0 - FLAGGED) * score / FLAGGED_SCORE;
     let attention = odds / (1.0 + odds);
     if decisive {
-        FLAGGED + (1.0 - FLAGGED) * attention
+        DECISIVE + (1.0 - DECISIVE) * attention
     } else {
         attention
     }
+}
+
+fn size(Sides { old, new, diff }: &Sides) -> f64 {
+    if old.rows() == 0 {
+        return NEW_FILE * (added_lines(new) + PLACE);
+    }
+    let places = new.hunks.iter().filter(|hunk| !hunk.is_empty()).count();
+    added_lines(new) + PLACE * places as f64 + REMOVED_LINE * diff.removed() as f64
 }
 
 /// A mistake in prose or in a test does not ship.
@@ -39,12 +53,12 @@ fn importance(side: &Side) -> f64 {
     }
 }
 
-/// The changed lines, weighted so that a plain statement counts about 1.
-fn reading_effort(side: &Side) -> f64 {
+/// Weighted so that a plain statement counts about 1.
+fn added_lines(side: &Side) -> f64 {
     static INERT: Pattern =
         Pattern::new(r"^(?://|/\*|\*|#(?: |$)|-- |import\b|from \S+ import|use |using )|^\W*$");
     static DECISION: Pattern = Pattern::new(
-        r"\b(?:if|elif|else|for|while|switch|case|match|catch|except|rescue|await|async|go|defer)\b|&&|\|\||\?\?",
+        r"\b(?:if|elif|else|for|while|switch|case|match|catch|except|rescue|await|async)\b|^(?:go|defer) |&&|\|\||\?\?",
     );
     let is_source = side.is_source();
     let effort = |row| {

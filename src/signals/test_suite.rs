@@ -174,23 +174,26 @@ fn skips(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         .map(|hunk| declarations(new, hunk) > declarations(old, hunk))
         .collect();
     let finding = |row: usize| {
+        static FOCUS: Pattern = Pattern::new(r"\.only\b|^f(?:it|describe)\b");
+        static CONDITIONAL: Pattern =
+            Pattern::new(r"(?i)skip_?(?:if|unless)|\b(?:[tb]|pytest|self|this)\.skip");
         let line = new.line(View::Code, row);
-        let is_focus =
-            line.contains(".only") || line.starts_with("fit") || line.starts_with("fdescribe");
+        let place = Place::New(row);
+        if FOCUS.is_match(line) {
+            return Some(
+                Finding::quoting(Kind::TestSkipped, place, "all other tests are skipped")
+                    .decisive_if(true),
+            );
+        }
         // A new test that skips where it cannot run takes nothing away.
         let is_new_test = new
             .hunk_within(row..row + 1)
             .is_some_and(|hunk| adds_tests[hunk]);
-        let text = if is_focus {
-            "all other tests are skipped"
-        } else {
-            "test skipped"
-        };
-        Finding::quoting(Kind::TestSkipped, Place::New(row), text)
-            .decisive_if(is_focus || !is_new_test)
+        let finding = Finding::quoting(Kind::TestSkipped, place, "test skipped");
+        (!is_new_test || !CONDITIONAL.is_match(line)).then(|| finding.decisive_if(!is_new_test))
     };
     new.surplus(is, old, &was)
         .into_iter()
-        .map(finding)
+        .filter_map(finding)
         .collect()
 }
