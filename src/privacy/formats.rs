@@ -3,7 +3,7 @@
 
 use super::Secret;
 use super::pattern::Pattern;
-use super::values::{has_random_run, is_literal, is_opaque, is_placeholder, is_wordy};
+use super::values::{has_digit, has_random_run, is_literal, is_opaque, is_placeholder, is_wordy};
 
 struct Format {
     kind: &'static str,
@@ -31,7 +31,7 @@ macro_rules! formats {
 
 // `\\n` beside `\b` lets a key follow an escaped line break inside a string.
 formats! { PROVIDERS:
-    "typesafe-key", ["ts_"], is_generated, r"(?:\b|\\n)(ts_[\w-]{16,})", ("ts_live_", 32);
+    "typesafe-key", ["ts_"], is_typesafe_key, r"(?:\b|\\n)(ts_[\w-]{10,})", ("ts_live_", 32);
     "anthropic-key", ["sk-ant-"], always, r"sk-ant-[\w-]{20,}", ("sk-ant-api03-", 90);
     "api-key", ["sk-"], is_generated, r"(?:\b|\\n)(sk-[\w-]{16,})", ("sk-proj-", 48);
     "github-token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], always, r"gh[pousr]_[A-Za-z0-9]{20,}", ("ghp_", 36);
@@ -69,6 +69,8 @@ formats! { PROVIDERS:
     "tailscale-key", ["tskey-"], is_generated, r"tskey-[A-Za-z0-9-]{20,}", ("tskey-auth-", 40);
     "telegram-token", [":aa"], always, r"\d{8,10}:AA[\w-]{32,}", ("123456789:AA", 33);
     "age-key", ["age-secret-key-"], always, r"AGE-SECRET-KEY-1[A-Za-z0-9]{50,}", ("AGE-SECRET-KEY-1", 58);
+    // A whole key block, encoded once more. The three spellings are the alignments of "PRIVATE KEY".
+    "private-key", ["ls0tls1crudjti"], always, r"LS0tLS1CRUdJTi\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[\w+/]*=*", ("LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVkt", 60);
     "jwt", ["eyj"], always, r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]{4,}(?:\.[\w-]{16,})*", ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.", 43);
     "webhook", ["hooks.slack.com"], is_generated, r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})", ("https://hooks.slack.com/services/T01/B02/", 24);
     "webhook", ["/api/webhooks/"], is_generated, r"discord(?:app)?\.com/api/webhooks/(\d+/[\w-]{20,})", ("https://discord.com/api/webhooks/123/", 68);
@@ -98,6 +100,11 @@ formats! { CONTEXTS:
     "password", ["sshpass", "login ", "redis-cli"], is_password,
         r#"\b(?:sshpass +-p *|(?:docker|podman|az|oc|registry) login (?:[^\n;|&]* )??-p +|redis-cli (?:[^\n;|&]* )??-a +)(?:'([^'\r\n]+)'|"([^"\r\n]+)"|([^\s"'`;|&\\]+))"#,
         ("docker login -u me -p ", 12);
+    "password", ["auth(", "auth=(", "auth = ("], is_password,
+        r#"(?:\bauth ?= ?|BasicAuth)\(["'][^"'\r\n]*["'], ?["']([^"'\s]+)["']\)"#,
+        ("auth=('admin', 'q7Rz')", 0);
+    "password", ["sudo -s"], is_password, r#"\becho ["']?([^\s"'`;|&]+)["']? *\| *sudo -S\b"#, ("echo q7Rz | sudo -S ls", 0);
+    "password", [" pass:"], is_password, r#"-pass(?:in|out|word)? pass:([^\s"'`;|&\\]+)"#, ("openssl enc -pass pass:", 12);
     "password", ["identified "], is_password, r"(?i)\bidentified (?:with \w+ )?by '([^'\r\n]+)'", ("CREATE USER a IDENTIFIED BY 'q7Rz'", 0);
 }
 
@@ -109,6 +116,11 @@ fn always(_: &str) -> bool {
 fn is_generated(value: &str) -> bool {
     let is_uuid_like = value.len() >= 32 && value.bytes().filter(u8::is_ascii_digit).count() >= 10;
     has_random_run(value, 14) || (is_uuid_like && !is_wordy(value))
+}
+
+/// No length is published for these, so a short one counts if it mixes in digits.
+fn is_typesafe_key(value: &str) -> bool {
+    is_generated(value) || (has_digit(value) && has_random_run(value, 10))
 }
 
 fn is_password(value: &str) -> bool {

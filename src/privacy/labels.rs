@@ -55,7 +55,9 @@ impl Label {
                 .to_lowercase()
         });
         Some(match last.as_str() {
-            _ if ends_as("password passwd passphrase passcode mnemonic") => Self::Password,
+            _ if ends_as("password passwd passphrase passcode mnemonic requirepass storepass") => {
+                Self::Password
+            }
             "pass" | "pwd" | "pw"
                 if is_among(&qualifier, "db admin mysql redis root smtp user") =>
             {
@@ -90,7 +92,7 @@ impl Label {
 
     /// The least that this label asks of any value.
     pub fn allows(self, value: &str) -> bool {
-        static ENCODED: Pattern = Pattern::new(r"^[\w+/=.:%~|@!-]+$");
+        static ENCODED: Pattern = Pattern::new(r"^[\w+/=.,:%~|@!-]+$");
         let is_phrase = value.len() >= 20 && value.matches('-').count() >= 2;
         match self {
             Self::Password => value.len() >= 4,

@@ -81,6 +81,12 @@ const ASSIGNMENTS: &str = r#"DB_PASSWORD=§
     curl -sS -u admin:§ https://h
     curl https://h \¶  --user 'admin:§'
     mysql -uroot -p§ app
+    java -Ddb.password=§ -jar a
+    psql "host=h password=§ user=a"
+    define('DB_PASSWORD', '§');
+    ENV['PASSWORD'] ||= '§'
+    PASSWORD: str = Field(default="§")
+    ENV DB_PASSWORD §
     sshpass -p § ssh h
     the password is "§", try it"#;
 
@@ -101,6 +107,9 @@ fn a_value_that_is_no_word_is_hidden_in_prose_and_arguments() {
             The password for the staging database is § so use it
             set the password to § please
             my API key is §
+            my password's §
+            keytool -storepass §
+            <property name="connection.password">§</property>
             **Password:** §
             machine h login me password §
             tool --password § --force
@@ -143,6 +152,8 @@ fn odd_passwords_are_hidden_whole() {
     hides("blue.falcon42", "DB_PASSWORD=§");
     hides("BLUE_FALCON", r#"password = "§""#);
     hides("blue_falcon_42", "password: §");
+    hides(&format!("{},{}", noise(30), noise(24)), "API_KEYS=§");
+    hides("/Jalr7UtnF/K7MDENG/bPxRfi/Y3XAM9LEKq", "secret_key = §");
     hides("p@ss", "amqp://me@corp.com:§@host/vhost");
     hides("ab/cd+9", "postgres://u:§@host/db");
     hides("pw", "redis://:§@host");
@@ -180,6 +191,8 @@ fn code_that_only_handles_secrets_is_untouched() {
         password: "Enter at least 8 characters"
         credentials: 'same-origin'
         id-token: write
+        <label for="password">Contrasena</label>
+        required = ["DB_PASSWORD", "DB_HOST"]
         pub const STATUS_WRONG_PASSWORD: NTSTATUS = 0xC000006A;
         pub const AccessToken: PROCESSINFOCLASS = 9i32;
         PreSharedKey => 0x00000029,

@@ -106,9 +106,11 @@ pub fn is_name(value: &str) -> bool {
         is_among(&word.to_lowercase(), GENERIC_WORDS) || is_among(word, "1 2 3 8 16 32 64 256")
     };
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.: ".contains(c);
+    // Base64 can start with a slash, as a path does.
+    let is_base64 = value.len() >= 32 && !value.contains(['.', '_', '-']) && !is_wordy(value);
     is_among(&value.to_lowercase(), ORDINARY_WORDS)
         || (value.chars().all(is_plain) && pieces(value).all(is_generic))
-        || (NAME.is_match(value) && !has_random_run(value, 12))
+        || (NAME.is_match(value) && !has_random_run(value, 12) && !is_base64)
 }
 
 /// Whether `value` is neither a placeholder nor a name.

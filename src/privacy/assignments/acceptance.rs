@@ -23,7 +23,10 @@ impl Site<'_> {
         let may_be_word = match link {
             Link::Declaration | Link::Direct | Link::Element => !self.is_described_by(value),
             Link::Prose => self.label == Label::Password && !value.contains(['_', '.', '(']),
-            Link::Argument => false,
+            // A definition or a default, and not a list of variables' names.
+            Link::Argument => {
+                self.label == Label::Password && is_constant(self.name) && !is_constant(value)
+            }
         };
         may_be_word || is_opaque(value)
     }
@@ -63,7 +66,9 @@ impl Site<'_> {
     fn is_in_plain_text(&self, written: &str, after: &str) -> bool {
         let is_variable = is_constant(self.name);
         if written == "=" {
-            let is_parameter = self.before.ends_with([';', '?', '&']);
+            // After `-Ddb.` or `host=db `, but not after the argument `host=db, `.
+            static SETTINGS: Pattern = Pattern::new(r"(?:[;?&]|\s-D[\w.]*|\w=[\w.-]+ )$");
+            let is_parameter = SETTINGS.is_match(self.before);
             self.is_option() || is_parameter || (is_variable && !after.starts_with([',', ')']))
         } else {
             is_variable && written.trim_end().ends_with([':', '-']) && ends_line(after)
@@ -92,7 +97,8 @@ impl Site<'_> {
         static DESCRIPTION: Pattern =
             Pattern::new(r"(?:ed|en|ing|ly|ive|ble|[ae]nt|al|[ao]ry|ure|ect|[eu]ss?|ons?|ers?)$");
         let is_password = self.label == Label::Password;
-        let is_stated = self.is_option() || written.contains(" is");
+        let is_instruction = self.before.ends_with("ENV ");
+        let is_stated = is_instruction || self.is_option() || written.contains(" is");
         if is_opaque(value) {
             return is_stated || is_password || !is_wordy(value);
         }

@@ -8,7 +8,7 @@ mod acceptance;
 
 use std::ops::Range;
 
-use super::labels::{KEYWORDS, Label};
+use super::labels::{KEYWORDS, Label, is_constant};
 use super::pattern::Pattern;
 use super::{MARKER_START, Secret};
 
@@ -33,7 +33,9 @@ enum Link {
 static LINKS: [(Link, Pattern); 7] = [
     (
         Link::Declaration,
-        Pattern::new(r"^(?:: ?[\w&<>\[\]'.|? ]{1,40} | +string |\[\d*\] *)=\s*"),
+        Pattern::new(
+            r"^(?:: ?[\w&<>\[\]'.|? ]{1,40} | +string |\[\d*\] *)=\s*(?:Field\((?:default=)?|SecretStr\()?",
+        ),
     ),
     // A name and its value as two fields.
     (
@@ -43,12 +45,12 @@ static LINKS: [(Link, Pattern); 7] = [
     (
         Link::Direct,
         Pattern::new(
-            r#"^(?:\\*["'`]|\*\*)?\]?[ \t]*(?:[=!]==?|[:?]=|=>|:-|<-|=|:(?:\*\*)?)[ \t]*(?:[|>][-+]?\r?\n[ \t]+)?"#,
+            r#"^(?:\\*["'`]|\*\*)?\]?[ \t]*(?:[=!]==?|[:?]=|\|\|=|=>|:-|<-|=|:(?:\*\*)?)[ \t]*(?:[|>][-+]?\r?\n[ \t]+)?"#,
         ),
     ),
     (
         Link::Element,
-        Pattern::new(r"^(?:</(?:key|name)>\s*<(?:string|value))?>(?:<!\[CDATA\[)?"),
+        Pattern::new(r#"^(?:</(?:key|name)>\s*<(?:string|value)|")?>(?:<!\[CDATA\[)?"#),
     ),
     (
         Link::Argument,
@@ -57,7 +59,7 @@ static LINKS: [(Link, Pattern); 7] = [
     (
         Link::Prose,
         Pattern::new(
-            r"^(?: (?:for|of|on|to)(?: [\w@.'-]+){1,5}?)?(?: (?:is|was|to|be)(?: now)?:?|:) +",
+            r"^(?: (?:for|of|on|to)(?: [\w@.'-]+){1,5}?)?(?: (?:is|was|to|be)(?: now)?:?|:|'s) +",
         ),
     ),
     (Link::Prose, Pattern::new(r"^[ \t]+")),
@@ -142,6 +144,12 @@ impl<'a> Site<'a> {
         if link == Link::Element {
             let value = &rest[..rest.find("</").or(is_cut.then_some(rest.len()))?];
             let value = value.trim_end_matches("]]>");
+            // An attribute may only say what the text is about: `<label for="password">`.
+            let link = if written_link.starts_with('"') {
+                Link::Argument
+            } else {
+                link
+            };
             let is_secret = !value.contains(['<', '\n', '\r']) && self.accepts_quoted(value, link);
             return is_secret.then_some(start..start + value.len());
         }
@@ -155,7 +163,8 @@ impl<'a> Site<'a> {
             let is_secret = self.accepts_quoted(value, link);
             return is_secret.then_some(start..start + value.len());
         }
-        let value = bare(rest, link == Link::Prose);
+        let is_variable = written_link == "=" && is_constant(self.name);
+        let value = bare(rest, link == Link::Prose, is_variable);
         let is_secret = self.accepts_bare(value, link, written_link, &rest[value.len()..]);
         is_secret.then_some(start..start + value.len())
     }
@@ -178,17 +187,13 @@ fn quoted<'a>(rest: &'a str, opening: &str, may_be_cut: bool) -> Option<&'a str>
 }
 
 /// An unquoted value: up to a blank, or to whatever could start other code or another parameter.
-fn bare(rest: &str, is_prose: bool) -> &str {
+fn bare(rest: &str, is_prose: bool, takes_commas: bool) -> &str {
     static STOP: Pattern =
-        Pattern::new(r#"[\x00-\x20"'`;|,\\]|&(?:[&\s]|$|[\w.-]+=)|</|\$\(|\)\]"#);
-    let value = &rest[..STOP
-        .ranges(rest)
-        .next()
-        .map_or(rest.len(), |stop| stop.start)];
-    let value = value.trim_end_matches([')', '}', ']', '.', ':']);
-    if is_prose {
-        value.trim_end_matches('?')
-    } else {
-        value
+        Pattern::new(r#"[\x00-\x20"'`;|\\]|[&,](?:[&\s]|$|[\w.-]+[=(])|</|\$\(|\)\]"#);
+    let stop = STOP.ranges(rest).next();
+    let mut value = &rest[..stop.map_or(rest.len(), |stop| stop.start)];
+    if !takes_commas {
+        value = value.split(',').next().unwrap_or_default();
     }
+    value.trim_end_matches(|c| ")}].:,".contains(c) || (is_prose && c == '?'))
 }
