@@ -1,0 +1,122 @@
+//! What the agent waits for on each tool call, against starting Node.
+
+use std::env;
+use std::process::Command;
+
+use crate::measure::{self, Sample, in_turn};
+use crate::project::{PROMPT, Project, SESSION_START, STOP};
+use crate::report::{Bound, Report};
+
+const ROUNDS: usize = 101;
+const LONG_JOURNAL: usize = 100_000;
+const RECORDING: Bound = Bound::ratio(0.25).and_mib(15.0);
+
+const EDIT: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.edit.json");
+const BASH: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.bash.json");
+const BEFORE_BASH: &str = include_str!("../../fixtures/hosts/claude-code/PreToolUse.bash.json");
+const STATUSLINE: &str = include_str!("../../fixtures/hosts/claude-code/statusline.json");
+
+pub fn recording(report: &mut Report) {
+    time_recording(report, &project_in_mid_turn(), "");
+}
+
+pub fn long_journal(report: &mut Report) {
+    let project = project_in_mid_turn();
+    let before_turn = project.events("%");
+    project.hook(PROMPT);
+    for payload in [EDIT, BASH].repeat(10) {
+        project.hook(payload);
+    }
+    // That turn's events are repeated, and the warm-up round folds them in.
+    let turn = project.events("%") - before_turn;
+    let repeat =
+        "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ?2)
+        INSERT INTO events SELECT NULL, (SELECT max(ts) FROM events), type, version, payload
+        FROM copies, events WHERE seq > ?1 ORDER BY n, seq";
+    let copies = LONG_JOURNAL.div_ceil(turn);
+    project
+        .journal()
+        .execute(repeat, [before_turn as u32, copies as u32])
+        .unwrap();
+    assert!(project.events("%") >= LONG_JOURNAL);
+    time_recording(report, &project, ", 100,000 events in the journal");
+}
+
+pub fn skipping_gate(report: &mut Report) {
+    let mut project = project_in_mid_turn();
+    project.sandbox.set("JEV_LENS_GATE", "standard");
+    let before = |command| BEFORE_BASH.replace("echo out; echo err >&2", command);
+    let harmless = before("git status --short && grep -rn convert_record pkg0 | head -20");
+    let bytes_before = project.jev.bytes_received();
+    let [hook, node] = in_turn(ROUNDS, |_| [project.hook(&harmless), node()]);
+    assert_eq!(
+        project.jev.bytes_received(),
+        bytes_before,
+        "the gate did not skip"
+    );
+    project.hook(&before("npm publish"));
+    assert!(
+        project.jev.bytes_received() > bytes_before,
+        "the gate is not on"
+    );
+    report.time(
+        "PreToolUse that the gate skips / `node -e \"\"`",
+        hook,
+        node,
+        Bound::ratio(0.3),
+    );
+}
+
+pub fn statusline(report: &mut Report) {
+    let project = project_in_mid_turn();
+    let [line, hook] = in_turn(ROUNDS, |_| {
+        [
+            project.time_with_payload(&["statusline"], STATUSLINE),
+            project.hook(EDIT),
+        ]
+    });
+    report.time("`statusline` / Edit hook", line, hook, Bound::ratio(1.0));
+}
+
+fn time_recording(report: &mut Report, project: &Project, condition: &str) {
+    let before = project.events("%");
+    let [edit, bash, node] = in_turn(ROUNDS, |_| [project.hook(EDIT), project.hook(BASH), node()]);
+    assert!(
+        project.events("%") >= before + 2 * ROUNDS,
+        "the hooks recorded nothing"
+    );
+    for (tool, hook) in [("Edit", edit), ("Bash", bash)] {
+        report.time(
+            &format!("{tool} hook{condition} / `node -e \"\"`"),
+            hook,
+            node,
+            RECORDING,
+        );
+    }
+}
+
+/// A session in its second turn, with the verdict of the first still pending.
+fn project_in_mid_turn() -> Project {
+    let project = Project::with_files(1000);
+    project.hook(SESSION_START);
+    project.hook(PROMPT);
+    project.edit(0..5, 0);
+    project.hook(STOP);
+    assert!(
+        project.json(&["show", "--wait"]).is_object(),
+        "there is no verdict"
+    );
+    project.hook(PROMPT);
+    project
+}
+
+/// With no environment at all, since some variables double its start-up time.
+fn node() -> Sample {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let program = env::split_paths(&path)
+        .map(|dir| dir.join("node"))
+        .find(|node| node.is_file());
+    let mut node =
+        Command::new(program.expect("the yardstick is `node`, which must be on the PATH"));
+    measure::time(node.args(["-e", ""]), "")
+}

@@ -1,0 +1,83 @@
+//! How snapshots and the judge grow with the repository and with the change.
+
+use crate::measure::{self, in_turn};
+use crate::project::{PROMPT, Project, SESSION_START};
+use crate::report::{Bound, Report};
+
+const ROUNDS: usize = 11;
+
+pub fn large_repository(report: &mut Report) {
+    let project = Project::with_files(50_000);
+    let changed = 0..5;
+    let edit = |round| project.edit(changed.clone().map(|n| n * 10_000), round);
+    let status = || measure::time(project.sandbox.command("git").arg("status"), "");
+    let judging = Bound::ratio(4.0).and_mib(150.0);
+
+    let [first, git] = in_turn(ROUNDS, |round| {
+        project.forget();
+        edit(round);
+        [project.judge(&changed), status()]
+    });
+    report.time(
+        "First `judge` ever, 5 of 50,000 files / `git status`",
+        first,
+        git,
+        judging,
+    );
+
+    let [prompt, judge, git] = in_turn(ROUNDS, |round| {
+        edit(100 + round);
+        let snapshots = project.events("snapshot");
+        let prompt = project.hook(PROMPT);
+        assert!(
+            project.events("snapshot") > snapshots,
+            "the hook took no snapshot"
+        );
+        edit(200 + round);
+        [prompt, project.judge(&changed), status()]
+    });
+    report.time(
+        "`judge`, 5 of 50,000 files / `git status`",
+        judge,
+        git,
+        judging,
+    );
+    report.time(
+        "Prompt hook, 50,000 files / `git status`",
+        prompt,
+        git,
+        Bound::ratio(2.0),
+    );
+}
+
+pub fn bytes_sent(report: &mut Report) {
+    let project = Project::with_files(100);
+    let pending = 0..60;
+    project.hook(SESSION_START);
+    project.hook(PROMPT);
+    project.edit(pending.clone(), 0);
+    project.judge(&pending);
+    let first = project.jev.bytes_received();
+    project.edit([30], 1);
+    let sample = project.judge(&pending);
+    let second = project.jev.bytes_received() - first;
+    let sides = [second, first].map(|bytes| bytes as f64 / 1024.0);
+    let measure = "Bytes sent when 1 of 60 pending files changes / first run";
+    report.row(measure, sides, "KiB", sample.peak_mib, Bound::ratio(0.1));
+}
+
+pub fn scaling(report: &mut Report) {
+    let projects = [0..400, 0..40].map(|changed| (Project::with_files(1000), changed));
+    let [many, few] = in_turn(ROUNDS, |round| {
+        projects.each_ref().map(|(project, changed)| {
+            project.edit(changed.clone(), round);
+            project.judge(changed)
+        })
+    });
+    report.time(
+        "`judge`, 400 changed files / 40",
+        many,
+        few,
+        Bound::ratio(12.0),
+    );
+}
