@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::Result;
-use bstr::{BStr, ByteSlice};
+use bstr::BStr;
 use gix::ObjectId;
 use gix::attrs::search::Outcome;
 use gix::filter::plumbing::pipeline::CrlfRoundTripCheck;
@@ -17,16 +17,9 @@ use gix::worktree::stack::state::attributes::Source;
 
 use super::open::{self, REDIRECTS};
 use super::store::{HashOnly, Sink};
+use super::withheld::is_secret;
 use super::{MAX_FILE_BYTES, lfs, stand_in};
 use crate::platform;
-use crate::privacy::{self, Sensitivity};
-
-pub(super) fn is_secret(path: &[u8]) -> bool {
-    matches!(
-        privacy::sensitivity(&path.to_str_lossy()),
-        Some(Sensitivity::Secret)
-    )
-}
 
 /// Whether the programs named by `filter.*.clean` and `filter.*.process` may be started.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +42,7 @@ pub(super) struct Converter<'a> {
     filter_attribute: Outcome,
     pipeline: gix::filter::plumbing::Pipeline,
     has_lfs: bool,
+    untracked_limit: u64,
 }
 
 impl<'a> Converter<'a> {
@@ -56,6 +50,7 @@ impl<'a> Converter<'a> {
         git: &'a gix::Repository,
         index: &'a gix::index::State,
         filters: Filters,
+        untracked_limit: u64,
     ) -> Result<Self> {
         let mut options = gix::filter::Pipeline::options(git)?;
         // `core.safecrlf` guards commits. A snapshot is never checked out.
@@ -89,6 +84,7 @@ impl<'a> Converter<'a> {
             attributes,
             pipeline: gix::filter::plumbing::Pipeline::new(context, git.object_hash(), options),
             has_lfs,
+            untracked_limit,
         })
     }
 
@@ -104,7 +100,8 @@ impl<'a> Converter<'a> {
         let (kind, blob) = match Metadata::from_path_no_follow(&on_disk) {
             Ok(file) if file.is_file() || file.is_symlink() => {
                 let kind = self.kind(&file, tracked.map(|entry| entry.mode));
-                (kind, self.read(path, &on_disk, &file))
+                let limit = tracked.map_or(self.untracked_limit, |_| MAX_FILE_BYTES);
+                (kind, self.read(path, &on_disk, &file, limit))
             }
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 (EntryKind::Blob, Err(error.into()))
@@ -113,11 +110,11 @@ impl<'a> Converter<'a> {
         };
         let id = match blob {
             Ok(Blob::Content(data)) => {
-                let id = HashOnly(self.git.object_hash()).write(Kind::Blob, &data)?;
-                if tracked.is_some_and(|entry| entry.id == id) || is_secret(path) {
-                    id
-                } else {
-                    sink.write(Kind::Blob, &data)?
+                let hash = || HashOnly(self.git.object_hash()).write(Kind::Blob, &data);
+                match tracked {
+                    Some(entry) if entry.id == hash()? => entry.id,
+                    _ if is_secret(path) => hash()?,
+                    _ => sink.write(Kind::Blob, &data)?,
                 }
             }
             Ok(Blob::TooLarge(size)) => {
@@ -146,12 +143,12 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn read(&mut self, path: &BStr, on_disk: &Path, file: &Metadata) -> Result<Blob> {
+    fn read(&mut self, path: &BStr, on_disk: &Path, file: &Metadata, limit: u64) -> Result<Blob> {
         if file.is_symlink() {
             let target = fs::read_link(on_disk)?;
             return Ok(Blob::Content(platform::path_bytes(&target).to_vec()));
         }
-        if file.len() > MAX_FILE_BYTES {
+        if file.len() > limit {
             return Ok(Blob::TooLarge(file.len()));
         }
         let mut data = Vec::with_capacity(file.len() as usize);

@@ -21,6 +21,7 @@ mod store;
 mod subprocess;
 mod trees;
 mod types;
+mod withheld;
 
 use std::path::Path;
 

@@ -8,10 +8,9 @@ use anyhow::Result;
 use gix::ObjectId;
 use gix::objs::Kind;
 
-use super::content::is_secret;
 use super::store::{Sink, Writer};
-use super::trees::{local_tree, subtree};
-use super::{Change, MAX_FILE_BYTES, Mode, Oid, Repo, refs};
+use super::withheld::{is_secret, size_limit};
+use super::{Change, Mode, Oid, Repo, refs};
 use crate::platform;
 
 /// How many committed files one pin copies. A repository with no remote would otherwise have
@@ -29,26 +28,20 @@ impl Repo {
     /// already gone stays gone, and is reported by whatever reads it.
     pub fn pin(&self, trees: &[Oid]) -> Result<()> {
         let writer = self.store.writer()?;
+        let mut seen = HashSet::new();
         for tree in trees.iter().filter(|tree| !writer.renew_pin(tree.0)) {
-            let mut is_whole = true;
-            self.visit_trees(vec![tree.0], |id, found| {
-                match found {
-                    Some(_) => self.copy(id, Kind::Tree, &writer)?,
-                    None => is_whole = false,
+            let all_found = self.visit_trees(vec![tree.0], &mut seen, |found| {
+                if !writer.owns(found.id) {
+                    writer.write(Kind::Tree, &found.data)?;
                 }
                 Ok(())
             })?;
-            if !is_whole {
+            if !all_found {
+                // The next tree may lack the same directory, and has to find that out.
+                seen.clear();
                 continue;
             }
-            for change in self.files_at_risk(tree.0)? {
-                if let Some(entry) = change.new
-                    && entry.mode != Mode::Submodule
-                    && !is_secret(&change.path.bytes())
-                {
-                    self.copy(entry.id.0, Kind::Blob, &writer)?;
-                }
-            }
+            self.copy_files(self.files_at_risk(tree.0)?, &writer)?;
             writer.record_pin(tree.0)?;
         }
         Ok(())
@@ -78,14 +71,11 @@ impl Repo {
         let mut roots: Vec<_> = keep_trees.iter().map(|tree| tree.0).collect();
         roots.extend(young.iter().filter_map(|file| file.id).filter(is_tree));
         let mut needed: HashSet<_> = keep_blobs.iter().map(|blob| blob.0).collect();
-        self.visit_trees(roots, |id, found| {
-            needed.insert(id);
-            needed.extend(
-                found
-                    .iter()
-                    .flat_map(|tree| &tree.entries)
-                    .map(|entry| entry.oid),
-            );
+        self.visit_trees(roots, &mut HashSet::new(), |tree| {
+            needed.insert(tree.id);
+            for entry in tree.iter() {
+                needed.insert(entry?.object_id());
+            }
             Ok(())
         })?;
         old.retain(|file| !file.id.is_some_and(|id| needed.contains(&id)));
@@ -97,33 +87,49 @@ impl Repo {
         Ok(())
     }
 
-    /// Calls `visit` once for each tree at or below `roots`, with `None` for one that is gone.
+    /// Visits each tree at or below `roots` that is not in `seen`, and says if all were found.
     fn visit_trees(
         &self,
         roots: Vec<ObjectId>,
-        mut visit: impl FnMut(ObjectId, Option<&gix::objs::Tree>) -> Result<()>,
-    ) -> Result<()> {
-        let (mut pending, mut seen) = (roots, HashSet::new());
+        seen: &mut HashSet<ObjectId>,
+        mut visit: impl FnMut(&gix::Tree<'_>) -> Result<()>,
+    ) -> Result<bool> {
+        let (mut pending, mut all_found) = (roots, true);
         while let Some(id) = pending.pop() {
-            if seen.insert(id) {
-                let tree = local_tree(&self.git, id)?;
-                pending.extend(
-                    tree.iter()
-                        .flat_map(|tree| &tree.entries)
-                        .filter_map(subtree),
-                );
-                visit(id, tree.as_ref())?;
+            if !seen.insert(id) {
+                continue;
             }
+            let Some(object) = self.git.try_find_object(id)? else {
+                all_found = false;
+                continue;
+            };
+            let tree = object.try_into_tree()?;
+            for entry in tree.iter() {
+                let entry = entry?;
+                pending.extend(entry.mode().is_tree().then(|| entry.object_id()));
+            }
+            visit(&tree)?;
         }
-        Ok(())
+        Ok(all_found)
     }
 
-    fn copy(&self, id: ObjectId, kind: Kind, writer: &Writer<'_>) -> Result<()> {
-        if !writer.owns(id)
-            && let Some(header) = self.git.try_find_header(id)?
-            && (kind == Kind::Tree || header.size() <= MAX_FILE_BYTES)
-        {
-            writer.write(kind, &self.git.find_object(id)?.data)?;
+    fn copy_files(&self, files: Vec<Change>, writer: &Writer<'_>) -> Result<()> {
+        let (mut ids, mut sizes) = (Vec::new(), Vec::new());
+        for file in files {
+            if let Some(entry) = file.new
+                && entry.mode != Mode::Submodule
+                && !is_secret(&file.path.bytes())
+                && let Some(header) = self.git.try_find_header(entry.id.0)?
+            {
+                ids.push(entry.id.0);
+                sizes.push(header.size());
+            }
+        }
+        let limit = size_limit(&sizes);
+        for (id, size) in ids.into_iter().zip(sizes) {
+            if size <= limit && !writer.owns(id) {
+                writer.write(Kind::Blob, &self.git.find_object(id)?.data)?;
+            }
         }
         Ok(())
     }

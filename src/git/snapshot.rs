@@ -12,7 +12,7 @@ use super::content::{Converter, Filters};
 use super::scan::{self, Found};
 use super::store::Sink;
 use super::trees::components;
-use super::{Oid, Repo, index, nested, open, stand_in};
+use super::{Oid, Repo, index, nested, open, stand_in, withheld};
 use crate::platform;
 
 impl Repo {
@@ -63,9 +63,15 @@ impl Capture<'_> {
             }
         }
 
-        let mut converter = Converter::new(self.git, &index, self.filters)?;
+        let on_disk = |path: &[u8]| root.join(platform::path_from_bytes(path));
+        let untracked_sizes: Vec<_> = (scan.found.iter())
+            .filter(|(path, _)| index.entry_by_path(path.as_ref()).is_none())
+            .filter_map(|(path, _)| Some(on_disk(path).symlink_metadata().ok()?.len()))
+            .collect();
+        let limit = withheld::size_limit(&untracked_sizes);
+        let mut converter = Converter::new(self.git, &index, self.filters, limit)?;
         for (path, found) in scan.found {
-            let on_disk = root.join(platform::path_from_bytes(&path));
+            let on_disk = on_disk(&path);
             let entry = match found {
                 Found::File => converter.convert(path.as_ref(), self.sink)?,
                 Found::Repository => Some((EntryKind::Commit, identify(&on_disk)?)),

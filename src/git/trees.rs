@@ -141,6 +141,6 @@ fn leaf(entry: &tree::Entry) -> Option<Entry> {
     Some(Entry { mode, id })
 }
 
-pub(super) fn subtree(entry: &tree::Entry) -> Option<ObjectId> {
+fn subtree(entry: &tree::Entry) -> Option<ObjectId> {
     entry.mode.is_tree().then_some(entry.oid)
 }

@@ -89,7 +89,7 @@ pub struct Change {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Content {
     Bytes(Vec<u8>),
-    /// The size, which is over [`MAX_FILE_BYTES`].
+    /// The size, which is over [`MAX_FILE_BYTES`] or over a lower limit for bulky untracked data.
     TooLarge(u64),
     Submodule,
     /// Secret, unreadable when the snapshot was taken, or gone from the repository since.

@@ -54,6 +54,23 @@ fn rewriting_a_large_file_is_a_change_that_takes_no_space() {
 }
 
 #[test]
+fn of_bulky_untracked_data_only_the_smaller_files_are_read() {
+    let project = Fixture::with_files(&[("tracked", "a")]);
+    for n in 0..50 {
+        grow(&project, &format!("photo{n}"), 3 << 20);
+    }
+    grow(&project, "tracked", (2 << 20) + 1);
+    project.write("source", "read");
+    let tree = project.snapshot();
+    assert_eq!(project.content(&tree, "photo0"), Content::TooLarge(3 << 20));
+    assert_eq!(project.content(&tree, "source"), text("read"));
+    assert!(matches!(
+        project.content(&tree, "tracked"),
+        Content::Bytes(_)
+    ));
+}
+
+#[test]
 fn the_size_limit_is_inclusive_and_also_holds_for_committed_files() {
     let project = Fixture::init(&[]);
     grow(&project, "over", MAX_FILE_BYTES + 1);
