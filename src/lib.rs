@@ -6,7 +6,9 @@
 pub mod checks;
 pub mod credentials;
 pub mod debris;
+pub mod diagnostics;
 pub mod diff;
+pub mod events;
 pub mod filekind;
 pub mod git;
 pub mod jev;
@@ -15,6 +17,7 @@ pub mod platform;
 pub mod privacy;
 pub mod repo_path;
 pub mod rules;
+pub mod settings;
 pub mod setup;
 pub mod signals;
 pub mod syntax;

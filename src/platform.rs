@@ -98,3 +98,30 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     thread::spawn(move || child.wait());
     Ok(())
 }
+
+/// `path` with links and `..` resolved in its directories, even if the last of them are gone.
+/// The file itself may be a link, and is not followed.
+pub fn real_location(path: &Path) -> PathBuf {
+    let resolved = path
+        .ancestors()
+        .skip(1)
+        .find_map(|dir| Some(dir.canonicalize().ok()?.join(path.strip_prefix(dir).ok()?)));
+    resolved.unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether standard input has something to read, or comes to its end, within `patience`.
+pub fn stdin_is_ready(patience: std::time::Duration) -> bool {
+    let mut stdin = libc::pollfd {
+        fd: libc::STDIN_FILENO,
+        events: libc::POLLIN,
+        revents: 0,
+    };
+    // SAFETY: the pointer is to one live `pollfd`.
+    unsafe {
+        libc::poll(
+            &raw mut stdin,
+            1,
+            patience.as_millis().try_into().unwrap_or(libc::c_int::MAX),
+        ) > 0
+    }
+}

@@ -1,0 +1,157 @@
+//! The facts that jev-lens records, and the journal that holds them.
+//!
+//! An event is never changed. Its place in history is its sequence number, never its time.
+//! A payload may gain optional fields within a version; any other change needs a new version.
+
+mod batch;
+pub mod checks;
+pub mod delivery;
+pub mod feedback;
+mod journal;
+mod layout;
+mod lock;
+mod review;
+pub mod rules;
+mod run;
+mod session;
+mod session_dir;
+pub mod spool;
+pub mod strip;
+mod tracking;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::batch::{Batch, TextRef};
+pub use self::journal::{Journal, JournalError, Row};
+pub use self::layout::{DataDir, RepoDir};
+pub use self::lock::Lock;
+pub use self::review::*;
+pub use self::run::*;
+pub use self::session::*;
+pub use self::session_dir::{OpenTurn, SessionDir};
+pub use self::tracking::*;
+
+/// An event's place in its journal, counted from one.
+pub type Seq = u64;
+
+/// Milliseconds since the Unix epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Time(pub i64);
+
+impl Time {
+    pub fn now() -> Self {
+        Self(jiff::Timestamp::now().as_millisecond())
+    }
+
+    /// How long ago `earlier` was at this time.
+    pub fn since(self, earlier: Self) -> std::time::Duration {
+        std::time::Duration::from_millis(self.0.saturating_sub(earlier.0).max(0) as u64)
+    }
+}
+
+/// RFC 3339 in UTC, always with milliseconds, so that times sort as text.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:.3}",
+            jiff::Timestamp::from_millisecond(self.0).unwrap_or_default()
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub seq: Seq,
+    pub ts: Time,
+    pub event: Event,
+}
+
+/// The first event of every journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Opened {
+    pub root: String,
+}
+
+/// Something about jev-lens itself that the person should know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub text: String,
+    /// Pending work may have been lost sight of, so nothing is green until the next review.
+    pub forbids_green: bool,
+    /// The baseline of a journal that was lost, to start again from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_baseline: Option<crate::git::Oid>,
+}
+
+macro_rules! events {
+    ($($name:literal v $version:literal => $variant:ident($payload:ty),)*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Event {
+            $($variant($payload),)*
+            /// A type or version that this release does not know, or a payload it cannot read.
+            Unknown { kind: String, version: u32 },
+        }
+
+        impl Event {
+            pub fn encode(&self) -> Encoded {
+                let (kind, version, payload) = match self {
+                    $(Self::$variant(payload) => ($name, $version, serde_json::to_string(payload)),)*
+                    Self::Unknown { kind, version } => (kind.as_str(), *version, Ok("{}".into())),
+                };
+                Encoded { kind: kind.into(), version, payload: payload.expect("payloads are plain data") }
+            }
+
+            pub fn decode(kind: &str, version: u32, payload: &str) -> Self {
+                let known = match (kind, version) {
+                    $(($name, $version) => serde_json::from_str(payload).ok().map(Self::$variant),)*
+                    _ => None,
+                };
+                known.unwrap_or_else(|| Self::Unknown { kind: kind.into(), version })
+            }
+        }
+
+        $(impl From<$payload> for Event {
+            fn from(payload: $payload) -> Self {
+                Self::$variant(payload)
+            }
+        })*
+    };
+}
+
+events! {
+    "opened" v 1 => Opened(Opened),
+    "note" v 1 => Note(Note),
+    "session_start" v 1 => SessionStart(SessionStart),
+    "prompt" v 1 => Prompt(Prompt),
+    "tool_call" v 1 => ToolCall(ToolCall),
+    "stop" v 1 => Stop(Stop),
+    "snapshot" v 1 => Snapshot(Snapshot),
+    "tracked" v 1 => Tracked(Box<Tracked>),
+    "asked" v 1 => Asked(Asked),
+    "judged" v 1 => Judged(Box<Run>),
+    "skipped" v 1 => Skipped(Skipped),
+    "proof" v 1 => Proof(Proof),
+    "reviewed" v 1 => Reviewed(Reviewed),
+    "dismissed" v 1 => Dismissed(Dismissed),
+    "stripped" v 1 => Stripped(strip::Stripped),
+    "strip_undone" v 1 => StripUndone(strip::StripUndone),
+    "rules_judged" v 1 => RulesJudged(rules::RulesJudged),
+    "check_ran" v 1 => CheckRan(checks::CheckRan),
+    "gate_decided" v 1 => GateDecided(checks::GateDecided),
+    "stop_checked" v 1 => StopChecked(checks::StopChecked),
+    "feedback" v 1 => Feedback(feedback::Feedback),
+    "correction" v 1 => Correction(delivery::Correction),
+    "delivered" v 1 => Delivered(delivery::Delivered),
+}
+
+/// An event as the journal and the spool store it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Encoded {
+    pub kind: String,
+    pub version: u32,
+    pub payload: String,
+}

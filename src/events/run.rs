@@ -1,0 +1,292 @@
+//! What a judge found. A run holds evidence, answers and policy: all that its verdict needs.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Seq, Session, TextRef};
+use crate::debris;
+use crate::git::Oid;
+use crate::repo_path::RepoPath;
+use crate::settings::{Mode, Policy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    Stop,
+    Manual,
+    Strip,
+    /// A one-off comparison with a revision. It never becomes the pending verdict.
+    Base,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: String,
+    pub mode: Mode,
+    pub trigger: Trigger,
+    /// Stops up to this event are judged by it.
+    pub covers: Seq,
+    pub session: Option<Session>,
+    pub baseline: Oid,
+    pub tree: Oid,
+    pub policy: Policy,
+    pub question_version: u32,
+    pub judge: Judge,
+    pub prompts: Vec<TextRef>,
+    pub files: Vec<FileEvidence>,
+    /// Changed files that the ignore list keeps from the judge.
+    pub skipped: Vec<RepoPath>,
+    pub overall: Option<Overall>,
+    /// The rules lane's part in a [`Trigger::Base`] run, kept here so that no fold takes it in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_rules: Vec<super::rules::RulesJudged>,
+    /// Summed over its requests.
+    pub latency_ms: u64,
+    /// What the verdict came to at the time, for a replay to check itself against.
+    pub outcome: Outcome,
+}
+
+impl Run {
+    /// Whether a fault kept the judge from seeing the change at all.
+    pub fn saw_nothing(&self) -> bool {
+        self.judge.failed && self.files.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Backend {
+    Jev,
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judge {
+    pub backend: Backend,
+    /// The versions that answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Why Jev was not used, or how it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The error is a fault rather than a choice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
+}
+
+/// Jev's highest probability that a group of files, read together, needs a look.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overall {
+    pub look: f64,
+    /// One group held everything that is pending.
+    pub whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    #[serde(rename = "A")]
+    Added,
+    #[serde(rename = "M")]
+    Modified,
+    #[serde(rename = "D")]
+    Deleted,
+    #[serde(rename = "R")]
+    Renamed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Agent,
+    Person,
+    Both,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileEvidence {
+    pub path: RepoPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_path: Option<RepoPath>,
+    pub status: Status,
+    pub added: usize,
+    pub removed: usize,
+    /// Changes whenever the file's content or mode does.
+    pub blob: String,
+    pub author: Author,
+    /// An index into the run's prompts, and how sure that is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<(usize, f64)>,
+    /// Why some or all of the change was not read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signals: Vec<Signal>,
+    /// The local judge's attention.
+    pub local: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jev: Option<FileAnswer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
+    /// A JSON array with the lines of each candidate, as they are on disk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub candidate_lines: Option<TextRef>,
+}
+
+impl FileEvidence {
+    /// A change of which nothing is known yet but its place.
+    pub fn new(path: RepoPath, status: Status, blob: String) -> Self {
+        Self {
+            path,
+            old_path: None,
+            status,
+            added: 0,
+            removed: 0,
+            blob,
+            author: Author::Agent,
+            prompt: None,
+            unread: None,
+            signals: Vec::new(),
+            local: 0.0,
+            jev: None,
+            candidates: Vec::new(),
+            candidate_lines: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    pub code: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    pub text: String,
+    /// Flags the file whatever Jev says.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub decisive: bool,
+}
+
+/// Jev's answers on the part of a file that worried it most.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileAnswer {
+    pub look: f64,
+    /// The likeliest kind of change, and Jev's confidence in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<(String, f64)>,
+}
+
+/// Lines that are safe to delete, and how likely they are to be debris.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub line: u32,
+    pub end_line: u32,
+    pub kind: debris::Kind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub local: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jev: Option<f64>,
+}
+
+/// Best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Ok,
+    #[default]
+    Unsure,
+    Look,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unsure => "unsure",
+            Self::Look => "look",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub level: Level,
+    pub p_ok: f64,
+    pub flagged: BTreeSet<RepoPath>,
+    pub debris: usize,
+}
+
+/// One request to Jev, from any lane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    /// "lens", "debris", "rules", "gate" or "stop".
+    pub lane: String,
+    pub request: TextRef,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    pub input_tokens: u64,
+    pub latency_ms: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl Asked {
+    pub fn new(
+        lane: &str,
+        request: TextRef,
+        reply: &Result<crate::jev::Reply, crate::jev::Error>,
+    ) -> Self {
+        let answered = reply.as_ref().ok();
+        Self {
+            lane: lane.to_owned(),
+            request,
+            model: answered.map(|reply| reply.model.clone()),
+            input_tokens: answered.map_or(0, |reply| reply.input_tokens),
+            latency_ms: answered.map_or(0, |reply| reply.latency_ms),
+            error: reply.as_ref().err().map(ToString::to_string),
+        }
+    }
+}
+
+/// A judge ran and gave no new verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub mode: Mode,
+    pub covers: Seq,
+    pub why: Skip,
+    pub tree: Oid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Skip {
+    NoDiff,
+    NoAgentEdits,
+    WhitespaceOnly,
+    CommentRemovalOnly,
+    /// The verdict there is still holds. Every other skip withdraws it.
+    Coalesced,
+}
+
+/// Risky changes for which jev-gates saw no proof.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    pub source: ProofSource,
+    pub rows: Vec<Unverified>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProofSource {
+    pub judged_at: String,
+    pub session_id: Option<String>,
+    pub decision: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unverified {
+    pub file: RepoPath,
+    pub line: u32,
+    pub kind: String,
+    pub summary: String,
+    pub p_risk: f64,
+    pub p_evidence: f64,
+}

@@ -1,0 +1,94 @@
+//! What a host's hooks report. A turn runs from a [`Prompt`] to a [`Stop`].
+
+use serde::{Deserialize, Serialize};
+
+use super::TextRef;
+use crate::git::Head;
+use crate::repo_path::RepoPath;
+use crate::settings::Mode;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    #[default]
+    ClaudeCode,
+    Codex,
+    Opencode,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: String,
+    pub host: Host,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The host's process. A turn whose host has died is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pid: Option<u32>,
+    /// A target for tmux's `-t`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tmux: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionStart {
+    pub session: Session,
+    pub mode: Mode,
+}
+
+/// A turn began.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    pub session: Session,
+    pub origin: Origin,
+    /// Present when the origin is [`Origin::Typed`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<TextRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Typed,
+    /// A word such as "yes", which carries on the task before it.
+    FollowUp,
+    /// A slash command: a new task whose text the hook does not see.
+    Command,
+    /// The host's own text, such as a finished background job. The task carries on.
+    Machine,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub session_id: String,
+    pub tool: String,
+    /// The files it is known to have written. Snapshots, not this list, say what changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<RepoPath>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    pub session: Session,
+    pub mode: Mode,
+    pub ending: Ending,
+    /// The agent may still write: background tasks are running, or the stop was blocked.
+    pub continues: bool,
+    /// Read in the hook, so that a commit the person makes a moment later is theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Head>,
+    /// The end of the agent's last message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<TextRef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Finished,
+    Interrupted,
+    Failed,
+    SessionEnded,
+    /// The host died or went silent without ending its turn.
+    Abandoned,
+}

@@ -1,0 +1,321 @@
+//! Settings, resolved once per process. `docs/settings.md` lists them.
+
+mod policy;
+pub mod values;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+pub use self::policy::Policy;
+use self::values::{Values, at_least, one_of, probability, switch};
+pub use self::values::{update_user_config, user_config_path};
+use crate::{credentials, jev, platform, rules};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Off,
+    /// Verdicts are written, and nothing announces them.
+    Shadow,
+    #[default]
+    Active,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Shadow => "shadow",
+            Self::Active => "active",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gate {
+    #[default]
+    Off,
+    Standard,
+    Strict,
+}
+
+/// What the gate does with a "confirm" while the host approves actions by itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AutoMode {
+    #[default]
+    Advise,
+    Ask,
+}
+
+/// Read from the user's config file alone, never from the environment.
+#[derive(Clone, Debug, Default)]
+pub struct Remediation {
+    pub enabled: bool,
+    pub deliver_to_agent: bool,
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    mode: Mode,
+    off_paths: Vec<PathBuf>,
+    local_everywhere: bool,
+    local_paths: Vec<PathBuf>,
+    base_url: Option<String>,
+    pub data_dir: PathBuf,
+    pub model: String,
+    pub timeout: Duration,
+    pub mcp_timeout: Duration,
+    pub max_retries: Option<u32>,
+    pub max_concurrency: Option<usize>,
+    pub max_chars: usize,
+    pub max_files: usize,
+    pub max_rules: usize,
+    pub policy: Policy,
+    pub require_edits: bool,
+    pub ignore: Vec<String>,
+    /// How long to wait for a proof file, or `None` to read none.
+    pub proof_wait: Option<Duration>,
+    pub gate: Gate,
+    pub auto_mode: AutoMode,
+    pub stop_check: bool,
+    pub auto_threshold: f64,
+    pub review_threshold: f64,
+    pub retention: Duration,
+    pub remediation: Remediation,
+    /// Values that were refused. Each has its default instead.
+    pub problems: Vec<String>,
+}
+
+impl Settings {
+    /// Never fails, since a hook must record whatever the settings say. See [`Self::checked`].
+    pub fn load() -> Self {
+        let mut values = Values::load();
+        let text = |value: &str| Ok(value.to_owned());
+        let millis = |ms: usize| Duration::from_millis(ms as u64);
+        let paths = |list: Vec<String>| list.iter().map(|path| expand_home(path)).collect();
+
+        let modes = [
+            ("active", Mode::Active),
+            ("shadow", Mode::Shadow),
+            ("off", Mode::Off),
+        ];
+        let gates = [
+            ("off", Gate::Off),
+            ("standard", Gate::Standard),
+            ("strict", Gate::Strict),
+        ];
+        let auto_modes = [("advise", AutoMode::Advise), ("ask", AutoMode::Ask)];
+        let mut policy = Policy::default();
+        for name in Policy::NAMES {
+            values.get(name, |value| policy.set(name, value));
+        }
+        let proof_wait = millis(values.get("proof_wait_ms", at_least(0)).unwrap_or(3000));
+        let retention_days = values.get("retention_days", at_least(0)).unwrap_or(30);
+        let dir = values
+            .get("dir", text)
+            .unwrap_or_else(|| "~/.claude/jev-lens".into());
+        let ignore = values.list("ignore");
+        for glob in &ignore {
+            if let Err(error) = globset::Glob::new(glob) {
+                values.problems.push(format!(
+                    "the `ignore` setting (JEV_LENS_IGNORE) has an {error}"
+                ));
+            }
+        }
+        Self {
+            mode: values.get("mode", one_of(&modes)).unwrap_or_default(),
+            off_paths: paths(values.list("off_paths")),
+            local_everywhere: values.get("judge", one_of(&[("jev", false), ("local", true)]))
+                == Some(true),
+            local_paths: paths(values.list("local_paths")),
+            base_url: base_url(&mut values),
+            data_dir: expand_home(&dir),
+            model: values
+                .get("model", text)
+                .unwrap_or_else(|| "jev-latest".into()),
+            timeout: millis(values.get("timeout_ms", at_least(1)).unwrap_or(15_000)),
+            mcp_timeout: millis(values.get("mcp_timeout_ms", at_least(1)).unwrap_or(30_000)),
+            max_retries: values.get("max_retries", at_least(0)).map(|n| n as u32),
+            max_concurrency: values.get("max_concurrency", at_least(1)),
+            max_chars: values.get("max_chars", at_least(1000)).unwrap_or(40_000),
+            max_files: values.get("max_files", at_least(1)).unwrap_or(400),
+            max_rules: values.get("max_rules", at_least(0)).unwrap_or(32),
+            policy,
+            require_edits: values.get("require_edits", switch).unwrap_or(true),
+            ignore,
+            proof_wait: values
+                .get("proof", switch)
+                .unwrap_or(true)
+                .then_some(proof_wait),
+            gate: values.get("gate", one_of(&gates)).unwrap_or_default(),
+            auto_mode: values
+                .get("auto_mode", one_of(&auto_modes))
+                .unwrap_or_default(),
+            stop_check: values.get("stop_check", switch).unwrap_or(false),
+            auto_threshold: values.get("auto_threshold", auto_threshold).unwrap_or(0.85),
+            review_threshold: values.get("review_threshold", probability).unwrap_or(0.6),
+            retention: Duration::from_hours(24 * retention_days as u64),
+            remediation: Remediation {
+                enabled: values.get("remediation.enabled", switch).unwrap_or(false),
+                deliver_to_agent: values.get(
+                    "remediation.delivery",
+                    one_of(&[("user", false), ("agent", true)]),
+                ) == Some(true),
+                model: values.get("remediation.model", text),
+            },
+            problems: values.problems,
+        }
+    }
+
+    /// For commands, which can tell the person what to mend.
+    pub fn checked(&self) -> Result<&Self> {
+        if !self.problems.is_empty() {
+            bail!("{}", self.problems.join("; "));
+        }
+        Ok(self)
+    }
+
+    /// Whether jev-lens is off everywhere.
+    pub fn is_off(&self) -> bool {
+        self.mode == Mode::Off
+    }
+
+    /// The mode in force for `dir`.
+    pub fn mode(&self, dir: &Path) -> Mode {
+        if is_within(dir, &self.off_paths) {
+            Mode::Off
+        } else {
+            self.mode
+        }
+    }
+
+    /// Why nothing from `dir` may leave the machine, if that is so.
+    pub fn why_kept_local(&self, dir: &Path) -> Option<String> {
+        if self.mode(dir) == Mode::Off {
+            Some("jev-lens is off here".into())
+        } else if let Some(problem) = self.problems.first() {
+            // A config that cannot be read may be the one that keeps this repository local.
+            Some(format!(
+                "nothing is sent while a setting is wrong: {problem}"
+            ))
+        } else if self.local_everywhere || is_within(dir, &self.local_paths) {
+            Some("your settings keep this repository on this machine".into())
+        } else {
+            dir.ancestors()
+                .any(repo_demands_local)
+                .then(kept_local_by_repo)
+        }
+    }
+
+    /// Where questions about `dir` may be sent, or else why they may not.
+    ///
+    /// Every request in the product goes to an endpoint that came from here.
+    pub fn endpoint(&self, dir: &Path) -> Result<jev::Endpoint, String> {
+        if let Some(why) = self.why_kept_local(dir) {
+            return Err(why);
+        }
+        let key = credentials::find().map_err(|error| format!("{error:#}"))?;
+        let url = self.base_url.as_deref().unwrap_or(jev::DEFAULT_URL);
+        // Only a server of the user's own may need no key.
+        if key.is_none() && url == jev::DEFAULT_URL {
+            return Err("no API key; run `jev-lens login` to add one".into());
+        }
+        Ok(jev::Endpoint {
+            url: url.to_owned(),
+            key: key.map(|found| found.key),
+            model: self.model.clone(),
+        })
+    }
+
+    /// The limits for requests that nobody is waiting on.
+    pub fn limits(&self) -> jev::Limits {
+        jev::Limits {
+            timeout: self.timeout,
+            retries: self.max_retries.unwrap_or(2),
+            concurrency: self.max_concurrency.unwrap_or(8),
+        }
+    }
+}
+
+pub fn kept_local_by_repo() -> String {
+    format!(
+        "{} keeps this repository on this machine",
+        rules::CONFIG_PATH
+    )
+}
+
+fn repo_demands_local(dir: &Path) -> bool {
+    match fs::read(dir.join(rules::CONFIG_PATH)) {
+        Ok(bytes) => rules::config::demands_local(&String::from_utf8_lossy(&bytes)),
+        Err(error) => !matches!(
+            error.kind(),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+        ),
+    }
+}
+
+fn auto_threshold(value: &str) -> Result<f64, String> {
+    let threshold = probability(value).ok().filter(|p| (0.5..=0.99).contains(p));
+    threshold.ok_or_else(|| "a number from 0.5 to 0.99".into())
+}
+
+fn base_url(values: &mut Values) -> Option<String> {
+    let check = |url: &str| match reqwest::Url::parse(url) {
+        Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => Ok(url.to_owned()),
+        _ => Err("a URL that starts with https:// or http://".to_owned()),
+    };
+    match platform::env_var("TYPESAFE_BASE_URL") {
+        Some(root) if values::from_env("base_url").is_none() => {
+            check(&format!("{}/v1/systemone", root.trim_end_matches('/')))
+                .map_err(|valid| {
+                    values
+                        .problems
+                        .push(format!("set TYPESAFE_BASE_URL to {valid}"))
+                })
+                .ok()
+        }
+        _ => values.get("base_url", check),
+    }
+}
+
+fn expand_home(path: &str) -> PathBuf {
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => platform::home().join(rest),
+        Err(_) => std::path::absolute(path).unwrap_or_else(|_| path.into()),
+    }
+}
+
+/// Whether `dir` lies under one of `paths`, or is a linked worktree of a repository that does.
+fn is_within(dir: &Path, paths: &[PathBuf]) -> bool {
+    if paths.is_empty() {
+        return false;
+    }
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let git_dir = |top: &Path| {
+        Some(
+            top.join(
+                fs::read_to_string(top.join(".git"))
+                    .ok()?
+                    .strip_prefix("gitdir:")?
+                    .trim(),
+            ),
+        )
+    };
+    let mut places: Vec<PathBuf> = real(dir)
+        .ancestors()
+        .filter_map(git_dir)
+        .map(|path| real(&path))
+        .collect();
+    places.push(real(dir));
+    paths
+        .iter()
+        .map(|path| real(path))
+        .any(|path| places.iter().any(|place| place.starts_with(&path)))
+}
