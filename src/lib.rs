@@ -15,6 +15,7 @@ pub mod jev;
 pub mod mcp;
 pub mod platform;
 pub mod privacy;
+pub mod projections;
 pub mod repo_path;
 pub mod rules;
 pub mod settings;

@@ -1,0 +1,276 @@
+//! The fold that knows which turns are open, and so whose work each snapshot shows.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use crate::events::{
+    Origin, Picture, Prompt, Seq, Session, Snapshot, Stop, TextRef, Time, ToolCall,
+};
+use crate::git::{Head, Oid};
+use crate::repo_path::RepoPath;
+
+const PROMPTS_KEPT: usize = 32;
+const EDITS_KEPT: usize = 500;
+const IDLE_SESSIONS_KEPT: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PromptRef {
+    pub seq: Seq,
+    pub ts: Time,
+    pub session_id: String,
+    pub text: TextRef,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub seq: Seq,
+    pub ts: Time,
+    pub session_id: String,
+    pub file: RepoPath,
+    pub tool: String,
+    pub prompt: Option<Seq>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SessionState {
+    pub session: Session,
+    /// The typed prompt it is working on.
+    pub prompt: Option<Seq>,
+    /// The working tree when its latest turn began.
+    pub began: Option<Oid>,
+    pub open: bool,
+    pub last_seen: Time,
+}
+
+/// Who was at work since the snapshot before.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Actor {
+    Agent(Activity),
+    Person,
+    /// No hook was watching. Commits are the person's; edits count as the agent's.
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    pub prompts: BTreeSet<Seq>,
+    pub began: Option<Oid>,
+}
+
+/// A snapshot that the tracker has yet to take in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observation {
+    pub seq: Seq,
+    pub picture: Picture,
+    pub actor: Actor,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Turns {
+    pub sessions: BTreeMap<String, SessionState>,
+    pub prompts: VecDeque<PromptRef>,
+    pub edits: VecDeque<Edit>,
+    pub latest: Option<Snapshot>,
+    pub observations: Vec<Observation>,
+    /// Set while the next snapshot would show an agent's work.
+    activity: Option<Activity>,
+    last_activity: Seq,
+    /// The newest event after which the tree has probably changed.
+    last_write: Seq,
+    /// `HEAD` when the last open turn ended, until a snapshot follows.
+    head_at_stop: Option<Head>,
+}
+
+impl Turns {
+    /// Whether the latest snapshot is known to lag behind the working tree.
+    pub fn snapshot_is_behind(&self) -> bool {
+        self.latest
+            .as_ref()
+            .is_none_or(|latest| latest.after < self.last_write)
+    }
+
+    /// The session's current prompt, after at most `earlier` of those it was given before.
+    pub fn task(&self, prompt: Seq, earlier: usize) -> Vec<&PromptRef> {
+        let Some(own) = self.prompts.iter().find(|known| known.seq == prompt) else {
+            return Vec::new();
+        };
+        let before = self
+            .prompts
+            .iter()
+            .rev()
+            .filter(|p| p.seq <= prompt && p.session_id == own.session_id);
+        let mut task: Vec<&PromptRef> = before.take(earlier + 1).collect();
+        task.reverse();
+        task
+    }
+
+    pub(super) fn on_session(&mut self, ts: Time, session: &Session) -> &mut SessionState {
+        self.forget_idle_sessions();
+        let known = self.sessions.entry(session.id.clone()).or_default();
+        let before = std::mem::replace(&mut known.session, session.clone());
+        known.session.name = known.session.name.take().or(before.name);
+        known.session.tmux = known.session.tmux.take().or(before.tmux);
+        known.session.pid = known.session.pid.or(before.pid);
+        known.last_seen = ts;
+        known
+    }
+
+    pub(super) fn on_prompt(&mut self, seq: Seq, ts: Time, prompt: &Prompt) {
+        let tree = self
+            .latest
+            .as_ref()
+            .map(|latest| latest.picture.tree.clone());
+        let session_id = &prompt.session.id;
+        let session = self.on_session(ts, &prompt.session);
+        let superseded = session.open.then_some(session.prompt).flatten();
+        match prompt.origin {
+            Origin::Typed => session.prompt = Some(seq),
+            Origin::Command => session.prompt = None,
+            Origin::FollowUp | Origin::Machine => {}
+        }
+        if prompt.origin != Origin::Machine || session.began.is_none() {
+            session.began = tree;
+        }
+        session.open = true;
+        // A snapshot came with this prompt, so the one before it has caused nothing since.
+        if let (Some(activity), Some(old)) = (&mut self.activity, superseded)
+            && self
+                .latest
+                .as_ref()
+                .is_some_and(|latest| latest.after >= self.last_activity)
+        {
+            activity.prompts.remove(&old);
+        }
+        if let Some(text) = prompt.text.clone() {
+            push_bounded(
+                &mut self.prompts,
+                PromptRef {
+                    seq,
+                    ts,
+                    session_id: session_id.clone(),
+                    text,
+                },
+                PROMPTS_KEPT,
+            );
+        }
+        self.note_activity(seq, session_id);
+    }
+
+    pub(super) fn on_tool_call(&mut self, seq: Seq, ts: Time, call: &ToolCall) {
+        let session = self.sessions.entry(call.session_id.clone()).or_default();
+        session.session.id.clone_from(&call.session_id);
+        (session.open, session.last_seen) = (true, ts);
+        let prompt = session.prompt;
+        for file in call.files.iter().cloned() {
+            let (session_id, tool) = (call.session_id.clone(), call.tool.clone());
+            push_bounded(
+                &mut self.edits,
+                Edit {
+                    seq,
+                    ts,
+                    session_id,
+                    file,
+                    tool,
+                    prompt,
+                },
+                EDITS_KEPT,
+            );
+            self.last_write = seq;
+        }
+        self.note_activity(seq, &call.session_id);
+    }
+
+    pub(super) fn on_stop(&mut self, seq: Seq, ts: Time, stop: &Stop) {
+        self.on_session(ts, &stop.session).open = stop.continues;
+        self.note_activity(seq, &stop.session.id);
+        self.last_write = seq;
+        if !self.any_open() {
+            self.head_at_stop.clone_from(&stop.head);
+        }
+    }
+
+    pub(super) fn on_snapshot(&mut self, seq: Seq, snapshot: &Snapshot) {
+        if self
+            .latest
+            .as_ref()
+            .is_some_and(|latest| latest.after > snapshot.after)
+        {
+            return;
+        }
+        let picture = &snapshot.picture;
+        let saw_all_activity = snapshot.after >= self.last_activity;
+        let mut observe = |picture, actor| {
+            self.observations.push(Observation {
+                seq,
+                picture,
+                actor,
+            })
+        };
+        match (self.activity.clone(), self.head_at_stop.clone()) {
+            (Some(activity), Some(head)) if saw_all_activity && head != picture.head => {
+                observe(
+                    Picture {
+                        head,
+                        ..picture.clone()
+                    },
+                    Actor::Agent(activity),
+                );
+                observe(picture.clone(), Actor::Person);
+            }
+            _ if self
+                .latest
+                .as_ref()
+                .is_some_and(|latest| latest.picture == *picture) => {}
+            (Some(activity), _) => observe(picture.clone(), Actor::Agent(activity)),
+            (None, _) if self.sessions.is_empty() || self.latest.is_none() => {
+                observe(picture.clone(), Actor::Unknown)
+            }
+            (None, _) => observe(picture.clone(), Actor::Person),
+        }
+        self.latest = Some(snapshot.clone());
+        if saw_all_activity {
+            (self.activity, self.head_at_stop) = (None, None);
+            for session in self.sessions.values().filter(|session| session.open) {
+                include(&mut self.activity, session);
+            }
+        }
+    }
+
+    fn any_open(&self) -> bool {
+        self.sessions.values().any(|session| session.open)
+    }
+
+    fn note_activity(&mut self, seq: Seq, session_id: &str) {
+        (self.last_activity, self.head_at_stop) = (seq, None);
+        if let Some(session) = self.sessions.get(session_id) {
+            include(&mut self.activity, session);
+        }
+    }
+
+    fn forget_idle_sessions(&mut self) {
+        let idle = || self.sessions.iter().filter(|(_, session)| !session.open);
+        if idle().count() > IDLE_SESSIONS_KEPT
+            && let Some(oldest) = idle()
+                .min_by_key(|(_, session)| session.last_seen)
+                .map(|(id, _)| id.clone())
+        {
+            self.sessions.remove(&oldest);
+        }
+    }
+}
+
+fn include(activity: &mut Option<Activity>, session: &SessionState) {
+    let activity = activity.get_or_insert_default();
+    activity.prompts.extend(session.prompt);
+    if activity.began.is_none() {
+        activity.began.clone_from(&session.began);
+    }
+}
+
+fn push_bounded<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
+    if list.len() == limit {
+        list.pop_front();
+    }
+    list.push_back(item);
+}
