@@ -23,3 +23,4 @@ pub mod setup;
 pub mod signals;
 pub mod syntax;
 pub mod text;
+pub mod tracking;
