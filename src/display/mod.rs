@@ -1,0 +1,67 @@
+//! Text for a terminal. It always carries colour codes; the writer strips them where they are
+//! not wanted.
+
+mod verdict;
+pub mod words;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub use self::verdict::{Hints, verdict};
+use crate::events::Level;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const MAGENTA: Style = AnsiColor::Magenta.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn level_style(level: Level) -> Style {
+    match level {
+        Level::Ok => GREEN,
+        Level::Unsure => YELLOW,
+        Level::Look => RED,
+    }
+}
+
+/// `text` followed by spaces up to `width` columns.
+pub fn pad(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// The end of `path` that fits in `width` columns, since that is where its name is.
+pub fn fit_end(path: &str, width: usize) -> String {
+    if path.width() <= width {
+        return path.to_owned();
+    }
+    let mut used = 1;
+    let fits = |&(_, c): &(usize, char)| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    let start = path
+        .char_indices()
+        .rev()
+        .take_while(fits)
+        .last()
+        .map_or(path.len(), |(at, _)| at);
+    format!("…{}", &path[start..])
+}
+
+/// `text` in lines of at most `width` columns, but for words that are longer.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + 1 + word.width() <= width => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

@@ -1,0 +1,371 @@
+//! The verdict as `judge` and `show` print it.
+
+use std::collections::BTreeSet;
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::{
+    BOLD, CYAN, DIM, GREEN, MAGENTA, RED, YELLOW, fit_end, level_style, pad, paint, words, wrap,
+};
+use crate::events::{Backend, Level};
+use crate::projections::verdict_file::FileRow;
+use crate::projections::{Verdict, rules};
+use crate::text::{self, count};
+
+/// Of the files that need no look, a terminal shows this many. Flagged ones all show.
+const MAX_CALM_ROWS: usize = 15;
+const MAX_REASONS: usize = 4;
+const MAX_SKIPPED_NAMED: usize = 5;
+
+/// With less room than this beside a path, its reasons go below it.
+const MIN_REASON_WIDTH: usize = 30;
+const LABEL_WIDTH: usize = 9;
+
+/// Which commands to suggest.
+#[derive(Clone, Copy)]
+pub enum Hints<'a> {
+    Commands,
+    SlashCommands,
+    /// For a one-off comparison with this revision.
+    Base(&'a str),
+}
+
+/// With no `width`, nothing is wrapped, shortened or left out.
+pub fn verdict(verdict: &Verdict, width: Option<usize>, hints: Hints<'_>) -> String {
+    let mut page = Page {
+        lines: Vec::new(),
+        width: width.unwrap_or(usize::MAX).max(40),
+    };
+    page.header(verdict);
+    page.files(verdict, width.map_or(usize::MAX, |_| MAX_CALM_ROWS));
+    page.findings(verdict);
+    page.context(verdict);
+    page.hints(verdict, hints);
+    page.lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
+    page.lines.join("\n").trim_end().to_owned()
+}
+
+struct Page {
+    lines: Vec<String>,
+    width: usize,
+}
+
+impl Page {
+    fn header(&mut self, verdict: &Verdict) {
+        let summary = &verdict.summary;
+        let mut facts = vec![format!(
+            "{} {}",
+            count(summary.files, "file"),
+            size(summary.added, summary.removed)
+        )];
+        facts.push(match (verdict.judge.backend, &verdict.judge.model) {
+            (Backend::Local, _) => "local judge".into(),
+            (Backend::Jev, Some(model)) => {
+                format!("{} p(ok) {:.2}", text::one_line(model), verdict.look.p_ok)
+            }
+            (Backend::Jev, None) => "nothing for Jev to read".into(),
+        });
+        facts.extend(
+            verdict
+                .session
+                .iter()
+                .filter_map(|session| Some(text::one_line(session.name.as_ref()?).into_owned())),
+        );
+        let answer = words::answer(verdict);
+        let title = format!(
+            "{}  {}",
+            paint(BOLD, "jev-lens"),
+            paint(level_style(verdict.look.verdict).bold(), &answer)
+        );
+        let facts = facts.join(" · ");
+        if "jev-lens".len() + answer.width() + facts.width() + 4 <= self.width {
+            self.lines.push(format!("{title}  {}", paint(DIM, facts)));
+        } else {
+            self.lines.push(title);
+            self.lines.extend(
+                wrap(&facts, self.width)
+                    .into_iter()
+                    .map(|line| paint(DIM, line)),
+            );
+        }
+        self.lines.push(String::new());
+    }
+
+    fn files(&mut self, verdict: &Verdict, max_calm: usize) {
+        let flagged = verdict.files.iter().filter(|file| file.flagged).count();
+        let (shown, hidden) = verdict
+            .files
+            .split_at(verdict.files.len().min(flagged.saturating_add(max_calm)));
+        let size_width = shown
+            .iter()
+            .map(|file| size(file.added, file.removed).len())
+            .max()
+            .unwrap_or(0);
+        let fixed = "! 0.00  ".len() + size_width + 4;
+        let longest = shown
+            .iter()
+            .map(|file| file.path.as_str().width())
+            .max()
+            .unwrap_or(0);
+        let beside = fixed + longest + MIN_REASON_WIDTH <= self.width;
+        let path_width = longest.min(self.width - fixed + 2);
+        let indent = if beside {
+            fixed + path_width
+        } else {
+            "! 0.00    ".len()
+        };
+
+        for file in shown {
+            let (mark, style) = match file.attention {
+                None => ("?", MAGENTA),
+                Some(_) if file.flagged => ("!", RED),
+                Some(_) => (" ", DIM),
+            };
+            let score = file
+                .attention
+                .map_or_else(|| "  --".into(), |attention| format!("{attention:.2}"));
+            let path = pad(&fit_end(file.path.as_str(), path_width), path_width);
+            let size = if file.is_unjudged() && file.added + file.removed == 0 {
+                String::new()
+            } else {
+                size(file.added, file.removed)
+            };
+            let row = format!(
+                "{}  {}  {}",
+                paint(style, format!("{mark} {score}")),
+                paint(if file.flagged { BOLD } else { Style::new() }, path),
+                paint(DIM, format!("{size:>size_width$}")),
+            );
+            let wrapped = explanation(file, verdict)
+                .into_iter()
+                .flat_map(|(style, text)| {
+                    wrap(&text, self.width - indent)
+                        .into_iter()
+                        .map(move |line| paint(style, line))
+                });
+            let mut wrapped: Vec<String> = wrapped.collect();
+            self.lines.push(if beside && !wrapped.is_empty() {
+                format!("{row}  {}", wrapped.remove(0))
+            } else {
+                row
+            });
+            self.lines.extend(
+                wrapped
+                    .into_iter()
+                    .map(|line| format!("{:indent$}{line}", "")),
+            );
+        }
+        if let Some(next) = hidden.first().and_then(|file| file.attention) {
+            self.lines.push(paint(
+                DIM,
+                format!(
+                    "        and {} at {next:.2} or less",
+                    count(hidden.len(), "more file")
+                ),
+            ));
+        }
+        self.lines.push(String::new());
+    }
+
+    fn findings(&mut self, verdict: &Verdict) {
+        self.section(
+            "claim",
+            verdict
+                .false_claim
+                .iter()
+                .map(|claim| (RED, claim.describe())),
+        );
+        let check_style = |failed| if failed { RED } else { Style::new() };
+        self.section(
+            "checks",
+            verdict
+                .checks
+                .iter()
+                .map(|check| (check_style(check.failed()), check.describe())),
+        );
+        self.section(
+            "rules",
+            rules::lines(&verdict.rules)
+                .into_iter()
+                .map(|(level, line)| (level_style(level), line)),
+        );
+        let unverified = verdict
+            .unverified
+            .iter()
+            .map(|row| (YELLOW, format!("{}:{} {}", row.file, row.line, row.summary)));
+        self.section("no proof", unverified);
+    }
+
+    fn context(&mut self, verdict: &Verdict) {
+        let skipped = &verdict.summary.skipped;
+        let mut names: Vec<String> = skipped
+            .iter()
+            .take(MAX_SKIPPED_NAMED)
+            .map(ToString::to_string)
+            .collect();
+        if skipped.len() > names.len() {
+            names.push(format!("and {} more", skipped.len() - names.len()));
+        }
+        self.section(
+            "skipped",
+            (!names.is_empty()).then(|| (DIM, names.join(", "))),
+        );
+
+        let used = prompts_used(verdict);
+        let room = (self.width - LABEL_WIDTH - 4).min(100);
+        let prompt = |&index: &usize| {
+            let text = verdict.prompts.get(index).filter(|text| !text.is_empty())?;
+            let number = if used.len() > 1 {
+                format!("{}. ", index + 1)
+            } else {
+                String::new()
+            };
+            Some((
+                DIM,
+                format!("{number}{}", text::shorten(&text::one_line(text), room)),
+            ))
+        };
+        self.section("prompt", used.iter().filter_map(prompt));
+
+        let trouble = words::judge_trouble(verdict)
+            .map(|line| (if verdict.judge.failed { YELLOW } else { DIM }, line));
+        let stale = verdict.stale.then(|| {
+            (
+                YELLOW,
+                "The working tree has changed since this verdict.".to_owned(),
+            )
+        });
+        self.section(
+            "note",
+            stale
+                .into_iter()
+                .chain(trouble)
+                .chain(verdict.notes.iter().map(|note| (YELLOW, note.clone()))),
+        );
+        self.lines.push(String::new());
+    }
+
+    fn hints(&mut self, verdict: &Verdict, hints: Hints<'_>) {
+        let strip = format!("remove {}", count(verdict.debris.len(), "leftover"));
+        let has_debris = !verdict.debris.is_empty();
+        let needs_reading = verdict.look.verdict != Level::Ok && verdict.summary.files > 0;
+        let mut next: Vec<(String, &str)> = Vec::new();
+        let mut suggest = |wanted: bool, command: &str, what| {
+            next.extend(wanted.then(|| (command.to_owned(), what)))
+        };
+        match hints {
+            Hints::Base(revision) => suggest(
+                has_debris,
+                &format!("jev-lens strip --base {}", text::one_line(revision)),
+                strip.as_str(),
+            ),
+            Hints::SlashCommands => {
+                suggest(true, "/jev-lens:reviewed [FILE]", "accept what is shown")
+            }
+            Hints::Commands => {
+                suggest(
+                    verdict.stale || verdict.judge.failed,
+                    "jev-lens",
+                    "judge again",
+                );
+                suggest(
+                    needs_reading,
+                    "jev-lens review",
+                    "read the diffs, worst first",
+                );
+                suggest(has_debris, "jev-lens strip", &strip);
+                suggest(true, "jev-lens reviewed", "accept what is shown");
+            }
+        }
+        let width = next
+            .iter()
+            .map(|(command, _)| command.width())
+            .max()
+            .unwrap_or(0);
+        for (nth, (command, what)) in next.iter().enumerate() {
+            let label = paint(DIM, pad(if nth == 0 { "next" } else { "" }, LABEL_WIDTH));
+            self.lines.push(format!(
+                "{label}{}  {}",
+                paint(CYAN, pad(command, width)),
+                paint(DIM, what)
+            ));
+        }
+    }
+
+    fn section(&mut self, mut label: &str, entries: impl IntoIterator<Item = (Style, String)>) {
+        for (style, entry) in entries {
+            for line in wrap(&text::one_line(&entry), self.width - LABEL_WIDTH) {
+                self.lines.push(format!(
+                    "{}{}",
+                    paint(DIM, pad(label, LABEL_WIDTH)),
+                    paint(style, line)
+                ));
+                label = "";
+            }
+        }
+    }
+}
+
+fn size(added: usize, removed: usize) -> String {
+    format!("+{added} -{removed}")
+}
+
+fn prompts_used(verdict: &Verdict) -> BTreeSet<usize> {
+    verdict
+        .files
+        .iter()
+        .filter_map(|file| file.prompt_index)
+        .collect()
+}
+
+/// Why the file ranks where it does, most telling first.
+fn explanation(file: &FileRow, verdict: &Verdict) -> Vec<(Style, String)> {
+    let style = if file.flagged { Style::new() } else { DIM };
+    let mut lines: Vec<String> = words::kind(file)
+        .into_iter()
+        .chain(file.reasons.iter().take(MAX_REASONS).map(words::reason))
+        .collect();
+    if file.reasons.len() > MAX_REASONS {
+        lines.push(format!(
+            "and {}",
+            count(file.reasons.len() - MAX_REASONS, "more reason")
+        ));
+    }
+    if lines.is_empty() {
+        lines.push(
+            if file.flagged {
+                "Jev says it needs a look"
+            } else {
+                "no concern"
+            }
+            .into(),
+        );
+    }
+    let prompt = file
+        .prompt_index
+        .filter(|_| prompts_used(verdict).len() > 1)
+        .map(|index| format!("prompt {}", index + 1));
+    for aside in words::author(file)
+        .map(str::to_owned)
+        .into_iter()
+        .chain(prompt)
+    {
+        lines[0] += &format!(" · {aside}");
+    }
+    let debris = words::debris(file).map(|debris| {
+        (
+            if verdict.look.verdict == Level::Ok {
+                GREEN
+            } else {
+                YELLOW
+            },
+            format!("{debris} to strip"),
+        )
+    });
+    lines
+        .into_iter()
+        .map(|line| (style, line))
+        .chain(debris)
+        .collect()
+}

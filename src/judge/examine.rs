@@ -1,0 +1,172 @@
+//! One pass over a change: the quiet gates, the evidence, then each lane's questions.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::asker::Asker;
+use super::evidence::{self, PendingFile};
+use super::prompts::Prompts;
+use super::{Context, Turn, guidance, leftovers, lens, questions, rules};
+use crate::events::{
+    Author, Backend, Batch, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
+};
+use crate::git::Oid;
+use crate::projections::State;
+use crate::tracking::Authorship;
+use crate::{privacy, text};
+
+pub struct Subject<'a> {
+    pub baseline: &'a Oid,
+    pub tree: &'a Oid,
+    pub authorship: Authorship<'a>,
+    pub spans: Vec<TurnSpan>,
+    /// Stands in for the recorded prompts.
+    pub task: Option<&'a str>,
+    pub trigger: Trigger,
+    /// Whether the quiet gates may skip it.
+    pub gated: bool,
+}
+
+pub enum Examined {
+    Skipped(Skip),
+    /// With the rules lane's events, and the texts that both refer to.
+    Judged(Box<Run>, Batch),
+}
+
+pub fn verdict_id(baseline: &Oid, tree: &Oid) -> String {
+    text::digest(format!("{baseline}:{tree}"), 16)
+}
+
+pub fn examine(
+    context: &Context<'_>,
+    asker: &mut Asker<'_>,
+    state: &State,
+    subject: Subject<'_>,
+) -> Result<Examined> {
+    let Subject {
+        baseline,
+        tree,
+        trigger,
+        ..
+    } = subject;
+    let changes = context.repo.changes(baseline, tree)?;
+    let attribute =
+        |change: &crate::git::Change| Ok((change.path.clone(), subject.authorship.of(change)?));
+    let attributions: HashMap<_, _> = changes.iter().map(attribute).collect::<Result<_>>()?;
+    let (changes, skipped) = context.ignore.split(changes, baseline)?;
+
+    // A false claim or a lost baseline must be told even where no file gives cause.
+    let must_speak =
+        state.checks.false_claim().is_some() || state.notes.iter().any(|note| note.forbids_green);
+    if !must_speak {
+        let skip = match &attributions {
+            none if none.is_empty() => Some(Skip::NoDiff),
+            _ if !subject.gated => None,
+            all if context.settings.require_edits
+                && all.values().all(|a| a.author == Author::Person) =>
+            {
+                Some(Skip::NoAgentEdits)
+            }
+            _ if skipped.is_empty() => evidence::quiet(context, &changes)?,
+            _ => None,
+        };
+        if let Some(skip) = skip {
+            return Ok(Examined::Skipped(skip));
+        }
+    }
+
+    let mut batch = Batch::default();
+    let mut files = evidence::gather(context, &changes, attributions, &mut batch)?;
+    let prompts = match subject.task {
+        Some(task) => Prompts::given(batch.text(task), privacy::redact(task).into_owned()),
+        None => {
+            let causes = files.iter().flat_map(|file| &file.attribution.prompts);
+            Prompts::recorded(
+                asker.journal(),
+                &state.turns,
+                causes.chain(subject.spans.iter().flat_map(|span| &span.prompts)),
+            )?
+        }
+    };
+    for file in &mut files {
+        file.evidence.prompt = prompts.cause(&file.attribution);
+    }
+    let (judge, overall) = ask_jev(context, asker, state, &mut files, &prompts, baseline)?;
+
+    let turn = |span: TurnSpan| Turn {
+        task: prompts.task(&state.turns, &span.prompts),
+        span,
+    };
+    let turns: Vec<Turn> = subject.spans.into_iter().map(turn).collect();
+    let files: Vec<_> = files.into_iter().map(|file| file.evidence).collect();
+    batch.extend(rules::review(context, asker, state, &turns, &files)?);
+
+    let run = Run {
+        id: verdict_id(baseline, tree),
+        mode: context.settings.mode(&context.store.root),
+        trigger,
+        covers: state.seq,
+        session: None,
+        baseline: baseline.clone(),
+        tree: tree.clone(),
+        policy: context.settings.policy,
+        question_version: questions::VERSION,
+        judge,
+        prompts: prompts.refs(),
+        files,
+        skipped: skipped.into_iter().map(|change| change.path).collect(),
+        overall,
+        own_rules: Vec::new(),
+        latency_ms: asker.latency_ms,
+        outcome: Outcome::default(),
+    };
+    Ok(Examined::Judged(Box::new(run), batch))
+}
+
+fn ask_jev(
+    context: &Context<'_>,
+    asker: &mut Asker<'_>,
+    state: &State,
+    files: &mut [PendingFile],
+    prompts: &Prompts,
+    baseline: &Oid,
+) -> Result<(Judge, Option<Overall>)> {
+    if let Some(why) = asker.unavailable() {
+        return Ok((
+            Judge {
+                backend: Backend::Local,
+                model: None,
+                error: Some(why.to_owned()),
+                failed: false,
+            },
+            None,
+        ));
+    }
+    let rules = guidance::rules(context, baseline)?;
+    let findings = lens::ask(context, asker, files, (prompts, &state.turns), &rules)?;
+    let answered = files.iter().any(|file| file.evidence.jev.is_some());
+    let backend = if answered || findings.error.is_none() {
+        Backend::Jev
+    } else {
+        Backend::Local
+    };
+    // Where nothing came back, more questions would only add to the wait.
+    let debris_error = if backend == Backend::Jev {
+        leftovers::ask(context, asker, files)?
+    } else {
+        None
+    };
+    let error = findings.error.or(debris_error);
+    let models: Vec<&str> = asker.models.iter().map(String::as_str).collect();
+    let model = (answered && !models.is_empty()).then(|| models.join(", "));
+    Ok((
+        Judge {
+            backend,
+            model,
+            failed: error.is_some(),
+            error,
+        },
+        findings.overall,
+    ))
+}

@@ -1,0 +1,87 @@
+//! The judge: snapshot, diff, redact, ask, record.
+//!
+//! It finds facts and appends them. What they come to is for `projections` to say.
+
+mod asker;
+mod claims;
+pub mod delivery;
+mod evidence;
+mod examine;
+mod grouping;
+mod guidance;
+mod ignore;
+mod leftovers;
+mod lens;
+mod one_off;
+mod pending;
+mod prompts;
+mod proof;
+mod questions;
+pub mod reading;
+pub mod review;
+pub mod rules;
+pub mod strip;
+pub mod upkeep;
+pub mod worker;
+
+use anyhow::Result;
+
+pub use self::asker::Asker;
+pub use self::ignore::Ignore;
+pub use self::one_off::{Base, DryRun, dry_run, judge_against};
+pub use self::pending::{Options, judge_pending};
+use crate::events::TurnSpan;
+use crate::git::{Oid, Repo};
+use crate::projections::Store;
+use crate::settings::{self, Settings};
+
+/// Hears what the judge is doing, and how many of how many steps are done.
+pub type Progress<'a> = &'a dyn Fn(&str, usize, usize);
+
+/// What every lane of one run works with.
+pub struct Context<'a> {
+    pub store: &'a Store,
+    pub settings: &'a Settings,
+    pub repo: &'a Repo,
+    pub ignore: Ignore<'a>,
+    /// Whether requests are worth preparing.
+    pub may_ask: bool,
+    pub progress: Progress<'a>,
+}
+
+/// A turn's own work, and what it was asked to do.
+pub struct Turn {
+    pub span: TurnSpan,
+    /// Redacted.
+    pub task: Option<String>,
+}
+
+impl<'a> Context<'a> {
+    fn open(
+        store: &'a Store,
+        settings: &'a Settings,
+        repo: &'a Repo,
+        head_tree: &Oid,
+        baseline: &Oid,
+        progress: Progress<'a>,
+    ) -> Result<(Self, Asker<'a>)> {
+        // An unreviewed edit to the repository's config does not lift its ban on sending.
+        let reviewed_config = reading::text_in(repo, baseline, crate::rules::CONFIG_PATH)?;
+        let endpoint =
+            if reviewed_config.is_some_and(|config| crate::rules::config::demands_local(&config)) {
+                Err(settings::kept_local_by_repo())
+            } else {
+                settings.endpoint(&store.root)
+            };
+        let ignore = Ignore::new(repo, head_tree, &settings.ignore)?;
+        let context = Self {
+            store,
+            settings,
+            repo,
+            ignore,
+            may_ask: endpoint.is_ok(),
+            progress,
+        };
+        Ok((context, Asker::new(store, settings, endpoint, progress)?))
+    }
+}

@@ -1,0 +1,161 @@
+//! Runs that publish nothing: a comparison with a revision, and a dry run.
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::examine::{Examined, Subject, examine};
+use super::{Context, Options, Progress, pending};
+use crate::events::{Event, Time, Trigger, TurnSpan};
+use crate::git::{self, Oid, Repo};
+use crate::projections::{self, State, Store, Verdict};
+use crate::settings::Settings;
+use crate::tracking::{self, Authorship};
+use crate::{jev, text};
+
+/// A revision to compare the working tree with.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    pub revision: &'a str,
+    pub task: Option<&'a str>,
+}
+
+struct Trees {
+    base: Oid,
+    head: Oid,
+    work: Oid,
+}
+
+impl Trees {
+    fn of(store: &Store, repo: &Repo, base: Base<'_>) -> Result<Self> {
+        let commit = repo.resolve(base.revision).ok().with_context(|| {
+            let revision = text::one_line(base.revision);
+            format!("`{revision}` is not a commit here; give --base a branch, a tag or a commit, such as HEAD~1")
+        })?;
+        let head = tracking::tree_of(repo, &git::read_head(&store.root)?)?;
+        Ok(Self {
+            base: repo.commit(&commit)?.tree,
+            head,
+            work: repo.snapshot(&store.data.0)?,
+        })
+    }
+
+    fn subject<'a>(&'a self, repo: &'a Repo, base: Base<'a>) -> Subject<'a> {
+        let span = TurnSpan {
+            prompts: Vec::new(),
+            began: self.base.clone(),
+            before: self.base.clone(),
+            after: self.work.clone(),
+        };
+        Subject {
+            baseline: &self.base,
+            tree: &self.work,
+            authorship: Authorship::all_agent(repo),
+            spans: vec![span],
+            task: base.task,
+            trigger: Trigger::Base,
+            gated: false,
+        }
+    }
+}
+
+/// Judges the working tree against `base`, leaving the baseline and `verdict.json` alone.
+pub fn judge_against(
+    store: &Store,
+    settings: &Settings,
+    base: Base<'_>,
+    progress: Progress<'_>,
+) -> Result<Option<Verdict>> {
+    let repo = tracking::open_repo(store)?;
+    let trees = Trees::of(store, &repo, base)?;
+    let (context, mut asker) =
+        Context::open(store, settings, &repo, &trees.head, &trees.base, progress)?;
+    let Examined::Judged(mut run, mut batch) = examine(
+        &context,
+        &mut asker,
+        &State::default(),
+        trees.subject(&repo, base),
+    )?
+    else {
+        return Ok(None);
+    };
+    asker.write_last_request()?;
+    for event in std::mem::take(&mut batch.events) {
+        if let Event::RulesJudged(rules) = event {
+            run.own_rules.push(rules);
+        }
+    }
+    let texts = |text: &crate::events::TextRef| batch.texts.get(&text.hash).cloned();
+    let verdict =
+        projections::compose_alone(&run, Time::now(), &store.root.to_string_lossy(), &texts);
+    run.outcome = verdict
+        .as_ref()
+        .map(projections::outcome)
+        .unwrap_or_default();
+    batch.push(run);
+    store.append(&batch)?;
+    Ok(verdict)
+}
+
+/// What a judge would send.
+#[derive(Serialize)]
+pub struct DryRun {
+    /// Why a real run would send nothing, if it would not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<String>,
+    pub requests: Vec<Value>,
+    pub estimated_input_tokens: u64,
+    pub estimated_cost_usd: f64,
+}
+
+pub fn dry_run(
+    store: &Store,
+    settings: &Settings,
+    base: Option<Base<'_>>,
+    options: &Options,
+) -> Result<DryRun> {
+    let repo = tracking::open_repo(store)?;
+    let (trees, state);
+    let (subject, head_tree) = match base {
+        Some(base) => {
+            (trees, state) = (Trees::of(store, &repo, base)?, State::default());
+            (trees.subject(&repo, base), &trees.head)
+        }
+        None => {
+            tracking::observe(store, &repo)?;
+            state = pending::caught_up(store, &repo)?;
+            let position = state.position.as_ref().context("tracking has not begun")?;
+            (
+                pending::subject(&repo, &state, options)?,
+                &position.head_tree,
+            )
+        }
+    };
+    let (context, asker) = Context::open(
+        store,
+        settings,
+        &repo,
+        head_tree,
+        subject.baseline,
+        &|_, _, _| {},
+    )?;
+    let withheld = asker.unavailable().map(str::to_owned);
+    let (context, mut asker) = (
+        Context {
+            may_ask: true,
+            ..context
+        },
+        asker.without_sending(),
+    );
+    examine(&context, &mut asker, &state, subject)?;
+    Ok(DryRun {
+        withheld,
+        requests: asker
+            .exchanges
+            .iter()
+            .map(|exchange| exchange["request"].clone())
+            .collect(),
+        estimated_input_tokens: asker.input_tokens,
+        estimated_cost_usd: jev::cost_usd(asker.input_tokens),
+    })
+}

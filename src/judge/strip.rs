@@ -1,0 +1,1 @@
+//! Removes listed debris from the working tree, and puts it back.

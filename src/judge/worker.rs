@@ -1,0 +1,103 @@
+//! The detached process that judges a stop, so that the hook can return at once.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Context, Result};
+
+use super::{Options, delivery, judge_pending, pending, proof, upkeep};
+use crate::events::{Batch, Lock, Time, Trigger};
+use crate::projections::{State, Store};
+use crate::settings::Settings;
+use crate::{platform, tracking};
+
+/// A proof this recent belongs to the stop being judged.
+const FRESH_PROOF: Duration = Duration::from_secs(10);
+const PROOF_POLL: Duration = Duration::from_millis(250);
+
+pub fn spawn(store: &Store) -> Result<()> {
+    let mut command = Command::new(env::current_exe()?);
+    command
+        .arg("worker")
+        .arg("--cwd")
+        .arg(&store.root)
+        .current_dir(&store.root)
+        .env("JEV_LENS_DIR", &store.data.0);
+    platform::spawn_detached(&mut command).context("cannot start the judge")
+}
+
+pub fn is_running(store: &Store) -> bool {
+    matches!(
+        Lock::within(&store.dir.workers_lock(), Duration::ZERO),
+        Ok(None)
+    )
+}
+
+/// Starts a worker for work that has none, as when the last one was killed.
+pub fn revive(store: &Store, state: &State) -> Result<()> {
+    if state.needs_worker() && !is_running(store) {
+        spawn(store)
+    } else {
+        Ok(())
+    }
+}
+
+pub fn run(store: &Store, settings: &Settings) -> Result<()> {
+    store.create_dir()?;
+    let alive = Lock::shared(&store.dir.workers_lock())?;
+    let state = store.state()?;
+    if state.unjudged_stops.is_empty() {
+        return if state.needs_worker() {
+            tracking::settle(store, &tracking::open_repo(store)?).map(drop)
+        } else {
+            Ok(())
+        };
+    }
+    judge_stops(store, settings)?;
+    drop(alive);
+    await_proof(store, settings, &state)?;
+    delivery::after_verdict(store, settings)?;
+    upkeep::run(store, settings)
+}
+
+/// Judges until no recorded stop is left.
+pub fn judge_stops(store: &Store, settings: &Settings) -> Result<()> {
+    while !store.state()?.unjudged_stops.is_empty() {
+        judge_pending(store, settings, &Options::new(Trigger::Stop), &|_, _, _| {})?;
+    }
+    Ok(())
+}
+
+/// jev-gates judges the same stop, and may finish after us. The verdict is out already.
+fn await_proof(store: &Store, settings: &Settings, judged: &State) -> Result<()> {
+    let Some(patience) = settings.proof_wait.filter(|_| proof::gates_installed()) else {
+        return Ok(());
+    };
+    let since = store
+        .state()?
+        .baseline
+        .map_or(Time(0), |baseline| baseline.at);
+    let deadline = Instant::now() + patience;
+    let proof = loop {
+        match proof::read(store, since) {
+            Some((proof, judged_at)) if Time::now().since(judged_at) <= FRESH_PROOF => break proof,
+            _ if Instant::now() >= deadline => return Ok(()),
+            _ => thread::sleep(PROOF_POLL),
+        }
+    };
+    let mut locked = store.lock()?;
+    if locked
+        .state
+        .current
+        .as_ref()
+        .is_some_and(|current| !current.reviewed && current.proof.as_ref() != Some(&proof))
+    {
+        let has_rows = !proof.rows.is_empty();
+        locked.append(&Batch::of(proof))?;
+        if has_rows {
+            pending::announce(store, &locked, judged)?;
+        }
+    }
+    Ok(())
+}
