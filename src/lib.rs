@@ -4,6 +4,7 @@
 //! `docs/architecture.md` has the flow and the layers.
 
 pub mod checks;
+pub mod cli;
 pub mod credentials;
 pub mod debris;
 pub mod diagnostics;
@@ -12,6 +13,7 @@ pub mod display;
 pub mod events;
 pub mod filekind;
 pub mod git;
+pub mod hooks;
 pub mod jev;
 pub mod judge;
 pub mod mcp;

@@ -2,12 +2,15 @@
 
 mod checks;
 mod debris;
+mod delivery;
 mod git;
 mod hosts;
 mod jev;
+mod lens;
 mod mcp;
 mod nvim;
 mod privacy;
+mod replay;
 mod rules;
 mod signals;
 pub mod support;

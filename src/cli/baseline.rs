@@ -1,0 +1,45 @@
+//! `baseline`: the old side of a pending file, for an editor's diff.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, bail};
+
+use super::context::Context;
+use crate::git::Content;
+use crate::judge::reading::Unreadable;
+use crate::judge::review;
+use crate::privacy::{self, Sensitivity};
+use crate::tracking;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file of the pending verdict
+    file: PathBuf,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let store = context.store()?;
+    let verdict = review::pending_verdict(&store)?.context("no verdict awaits review")?;
+    let row = review::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
+    if privacy::sensitivity(&row.old_path.as_ref().unwrap_or(&row.path).name())
+        == Some(Sensitivity::Secret)
+    {
+        bail!("{}: {}", row.path, Unreadable::Secret.describe());
+    }
+    let repo = tracking::open_repo(&store)?;
+    match review::changed_file(&repo, &verdict, row)?
+        .old
+        .map(|old| repo.read(&old))
+        .transpose()?
+    {
+        None => {}
+        Some(Content::Bytes(bytes)) => io::stdout().write_all(&bytes)?,
+        Some(_) => bail!(
+            "the baseline's {} cannot be shown; use git to see it",
+            row.path
+        ),
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,75 @@
+//! `reviewed` and `dismiss`: the person's decisions.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::context::Context;
+use crate::judge::review;
+use crate::repo_path::RepoPath;
+use crate::{hooks, text};
+
+#[derive(clap::Args, Default)]
+pub struct ReviewedArgs {
+    /// Only these files; all of the verdict by default
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Refuse unless this is still the pending verdict
+    #[arg(long, value_name = "ID")]
+    verdict: Option<String>,
+}
+
+pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
+    hooks::require_person("reviewed")?;
+    let store = context.store()?;
+    let Some(verdict) = review::pending_verdict(&store)? else {
+        context.report(&json!({ "reviewed": 0, "remaining": 0 }), || {
+            "No verdict awaits review.".into()
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    if let Some(shown) = args.verdict.as_ref().filter(|&shown| *shown != verdict.id) {
+        bail!(
+            "a newer verdict has replaced {}; look at that one first",
+            text::one_line(shown)
+        );
+    }
+    let row = |name: &PathBuf| {
+        Ok(review::find_row(&verdict, &store.root, &context.cwd, name)?
+            .path
+            .clone())
+    };
+    let files: Vec<RepoPath> = args.files.iter().map(row).collect::<Result<_>>()?;
+    let accepted = review::mark_reviewed(&store, &verdict, &files)?;
+    let later = if verdict.stale {
+        ". Changes made since the verdict stay pending"
+    } else {
+        ""
+    };
+    context.report(
+        &json!({ "reviewed": accepted.files, "remaining": accepted.remaining }),
+        || format!("jev-lens: {accepted}{later}"),
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn dismiss(context: &Context) -> Result<ExitCode> {
+    hooks::require_person("dismiss")?;
+    let store = context.store()?;
+    let dismissed = review::pending_verdict(&store)?
+        .map(|verdict| review::dismiss(&store, &verdict))
+        .transpose()?;
+    context.report(
+        &json!({ "dismissed": dismissed.unwrap_or(0) }),
+        || match dismissed {
+            Some(files) => format!(
+                "Dismissed {}. The work stays pending, and a file comes back when it changes.",
+                text::count(files, "flagged file")
+            ),
+            None => "No verdict awaits review.".into(),
+        },
+    )?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,14 @@
+//! `report`.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use super::context::Context;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _context: &Context) -> Result<ExitCode> {
+    bail!("`report` is not built yet")
+}

@@ -1,0 +1,73 @@
+//! `statusline`: one line for a status bar. It reads only the projections, so it is as quick as
+//! a hook, and it prints nothing rather than an error.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::context::Context;
+use crate::display::{level_style, paint};
+use crate::events::DataDir;
+use crate::hooks::input::string_at;
+use crate::projections::verdict_file::Look;
+use crate::settings::Mode;
+use crate::{git, hooks, projections, text};
+
+/// A host that sends its state on standard input does so at once.
+const STDIN_PATIENCE: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Colour the line even when it goes to a pipe, as a status bar's does
+    #[arg(long)]
+    color: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Glance {
+    headline: String,
+    look: Look,
+    mode: Mode,
+    reviewed: bool,
+}
+
+pub fn run(args: &Args, context: &Context, cwd_given: bool) -> Result<ExitCode> {
+    let settings = &context.unchecked_settings;
+    let cwd =
+        if cwd_given { None } else { hosts_directory() }.unwrap_or_else(|| context.cwd.clone());
+    let root = git::discover(&cwd).filter(|root| settings.mode(root) == Mode::Active);
+    let dir = root.map(|root| DataDir(settings.data_dir.clone()).repo(&root));
+    let judging = dir.as_ref().is_some_and(projections::is_judging);
+    let verdict =
+        dir.and_then(|dir| serde_json::from_slice::<Glance>(&fs::read(dir.verdict()).ok()?).ok());
+    let verdict =
+        verdict.filter(|verdict| !judging && !verdict.reviewed && verdict.mode == Mode::Active);
+    let line = match &verdict {
+        Some(verdict) => paint(
+            level_style(verdict.look.verdict),
+            format!("jev-lens: {}", text::one_line(&verdict.headline)),
+        ),
+        None if judging => "jev-lens: judging…".into(),
+        None if context.json => String::new(),
+        None => return Ok(ExitCode::SUCCESS),
+    };
+    if args.color {
+        anstream::ColorChoice::Always.write_global();
+    }
+    context.report(&verdict, || line)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn hosts_directory() -> Option<PathBuf> {
+    let state = (!io::stdin().is_terminal())
+        .then(|| hooks::payload::read(STDIN_PATIENCE))?
+        .ok()?;
+    string_at(&state, "/workspace/current_dir")
+        .or_else(|| string_at(&state, "/cwd"))
+        .map(PathBuf::from)
+}

@@ -1,0 +1,217 @@
+//! `judge` and `show`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::context::{Context, terminal_width};
+use super::decide;
+use super::progress::with_progress;
+use crate::display::{self, DIM, Hints, paint};
+use crate::events::{Level, Lock, Skip, Trigger};
+use crate::judge::{self, Base, DryRun, Options, review, worker};
+use crate::projections::Verdict;
+use crate::text::{self, count};
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Reason {
+    Stop,
+    #[default]
+    Manual,
+}
+
+#[derive(clap::Args, Default)]
+pub struct JudgeArgs {
+    /// What to record as the cause of this run
+    #[arg(long, value_enum, default_value_t)]
+    reason: Reason,
+    /// The session to name in the verdict
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Judge even a change that is only yours, only layout or judged already
+    #[arg(long)]
+    force: bool,
+    /// Mark the pending verdict reviewed instead of judging
+    #[arg(long, conflicts_with_all = ["base", "dry_run"])]
+    reviewed: bool,
+    /// Judge the working tree against this revision, leaving the pending verdict alone
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// What the change was meant to do
+    #[arg(long, value_name = "TEXT", requires = "base")]
+    task: Option<String>,
+    /// Print the requests and their cost, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    status: Status,
+}
+
+#[derive(clap::Args)]
+pub struct ShowArgs {
+    /// First let every recorded stop be judged
+    #[arg(long)]
+    wait: bool,
+    #[command(flatten)]
+    status: Status,
+}
+
+#[derive(clap::Args, Default)]
+struct Status {
+    /// Exit with 0 if green or nothing is pending, 1 otherwise, 2 on an error
+    #[arg(long)]
+    exit_code: bool,
+}
+
+impl Status {
+    fn of(&self, verdict: Option<&Verdict>, awaits_judge: bool) -> ExitCode {
+        let calm = !awaits_judge && verdict.is_none_or(|verdict| verdict.look.verdict == Level::Ok);
+        ExitCode::from(u8::from(self.exit_code && !calm))
+    }
+}
+
+pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
+    if args.reviewed {
+        return decide::reviewed(&decide::ReviewedArgs::default(), context);
+    }
+    let (store, settings) = (context.active_store()?, context.settings()?);
+    let base = args.base.as_deref().map(|revision| Base {
+        revision,
+        task: args.task.as_deref(),
+    });
+    let trigger = match args.reason {
+        Reason::Stop => Trigger::Stop,
+        Reason::Manual => Trigger::Manual,
+    };
+    let options = Options {
+        trigger,
+        force: args.force,
+        session: args.session.clone(),
+    };
+    if args.dry_run {
+        let dry_run = judge::dry_run(&store, settings, base, &options)?;
+        context.report(&dry_run, || describe(&dry_run))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (verdict, hints, otherwise) = match base {
+        Some(base) => {
+            let verdict =
+                with_progress(|progress| judge::judge_against(&store, settings, base, progress))?;
+            (
+                verdict,
+                Hints::Base(base.revision),
+                format!("Nothing differs from {}.", text::one_line(base.revision)),
+            )
+        }
+        None => {
+            let skip = with_progress(|progress| {
+                judge::judge_pending(&store, settings, &options, progress)
+            })?;
+            (
+                review::pending_verdict(&store)?,
+                Hints::Commands,
+                why_skipped(skip).to_owned(),
+            )
+        }
+    };
+    context.report(&verdict, || {
+        verdict.as_ref().map_or(otherwise, |verdict| {
+            display::verdict(verdict, terminal_width(), hints)
+        })
+    })?;
+    Ok(args.status.of(verdict.as_ref(), false))
+}
+
+pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
+    let (store, settings) = (context.store()?, context.settings()?);
+    let (mut unseen_work, mut judging) = (false, false);
+    if store.exists() && context.active_store().is_ok() {
+        if args.wait {
+            with_progress(|progress| {
+                progress("waiting for the judge", 0, 0);
+                drop(Lock::exclusive(&store.dir.workers_lock())?);
+                // A fault is in the verdict by now.
+                worker::judge_stops(&store, settings)
+                    .or_else(|error| review::pending_verdict(&store)?.map(drop).ok_or(error))
+            })?;
+        }
+        unseen_work = review::refresh(&store).or_else(|error| {
+            tracing::error!("cannot look at the working tree: {error:#}");
+            store.recover_from(&error);
+            review::pending_verdict(&store).map(|_| true)
+        })?;
+        let state = store.state()?;
+        worker::revive(&store, &state)?;
+        judging = !state.unjudged_stops.is_empty();
+        if state
+            .current
+            .as_ref()
+            .is_none_or(|current| current.reviewed)
+        {
+            state
+                .notes
+                .iter()
+                .for_each(|note| anstream::eprintln!("jev-lens: {}", text::one_line(&note.text)));
+        }
+    }
+    let verdict = review::pending_verdict(&store)?;
+    context.report(&verdict, || match &verdict {
+        Some(verdict) => display::verdict(verdict, terminal_width(), Hints::Commands),
+        None if judging => "The judge is at work. `jev-lens show --wait` waits for it.".into(),
+        None if unseen_work => {
+            "There is no verdict yet on the agent's latest changes. `jev-lens` judges them now."
+                .into()
+        }
+        None if store.exists() => why_skipped(None).into(),
+        None => {
+            "Nothing has been judged here yet. `jev-lens` judges your uncommitted changes.".into()
+        }
+    })?;
+    Ok(args.status.of(verdict.as_ref(), judging || unseen_work))
+}
+
+fn why_skipped(skip: Option<Skip>) -> &'static str {
+    match skip {
+        Some(Skip::NoAgentEdits) => {
+            "Only your own edits are pending. `jev-lens judge --force` judges them anyway."
+        }
+        Some(Skip::WhitespaceOnly) => {
+            "Only layout changed. `jev-lens judge --force` judges it anyway."
+        }
+        Some(Skip::CommentRemovalOnly) => {
+            "Only comments were removed. `jev-lens judge --force` judges that anyway."
+        }
+        Some(Skip::NoDiff) => {
+            "Nothing is pending. `jev-lens judge --base HEAD~1` judges the last commit."
+        }
+        Some(Skip::Coalesced) | None => "Nothing is pending.",
+    }
+}
+
+fn describe(dry_run: &DryRun) -> String {
+    let bodies = dry_run
+        .requests
+        .iter()
+        .flat_map(serde_json::to_string_pretty);
+    let mut lines: Vec<String> = bodies
+        .flat_map(|body| {
+            body.lines()
+                .map(|line| text::one_line(line).into_owned())
+                .collect::<Vec<_>>()
+        })
+        .collect();
+    lines.push(format!(
+        "{}, about {} input tokens, about ${:.4}. Nothing was sent.",
+        count(dry_run.requests.len(), "request"),
+        dry_run.estimated_input_tokens,
+        dry_run.estimated_cost_usd,
+    ));
+    lines.extend(
+        dry_run
+            .withheld
+            .iter()
+            .map(|why| paint(DIM, format!("A real run would send nothing either: {why}"))),
+    );
+    lines.join("\n")
+}

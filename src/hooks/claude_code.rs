@@ -1,0 +1,231 @@
+//! Claude Code's payloads and replies.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::input::{
+    Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
+};
+use crate::events::{Ending, Host, Session};
+use crate::platform;
+
+const COMMAND_PREFIX: &str = "jev-lens:";
+
+/// `None` for an event that we know and have no use for.
+pub fn parse(payload: &Value) -> Result<Option<Input>> {
+    let field = |pointer| string_at(payload, pointer);
+    let happening = match field("/hook_event_name").unwrap_or_default().as_str() {
+        "SessionStart" => Happening::SessionStart {
+            mid_work: payload["source"] == "compact",
+        },
+        "UserPromptSubmit" => {
+            let text = field("/prompt").unwrap_or_default();
+            // We answer these ourselves, so no turn follows and no stop would end it.
+            if text
+                .trim_start()
+                .strip_prefix('/')
+                .and_then(own_command)
+                .is_some()
+            {
+                return Ok(None);
+            }
+            Happening::Prompt { text }
+        }
+        "UserPromptExpansion" => match field("/command_name").as_deref().and_then(own_command) {
+            Some(name) => Happening::Command {
+                name: name.into(),
+                arguments: field("/command_args").unwrap_or_default(),
+            },
+            None => return Ok(None),
+        },
+        "PreToolUse" => Happening::BeforeTool(tool_use(payload)),
+        "PostToolUse" => {
+            Happening::AfterTool(tool_use(payload), success(&payload["tool_response"]))
+        }
+        "PostToolUseFailure" => Happening::AfterTool(tool_use(payload), failure(payload)),
+        "Stop" => Happening::TurnEnd(stop(payload)),
+        "StopFailure" => Happening::TurnEnd(TurnEnd::new(Ending::Failed)),
+        "Interrupt" => Happening::TurnEnd(TurnEnd::new(Ending::Interrupted)),
+        "SessionEnd" => Happening::TurnEnd(TurnEnd::new(Ending::SessionEnded)),
+        "FileChanged" => Happening::NoticeWanted,
+        other => bail!("unknown event `{other}`"),
+    };
+    let session = session(payload, &happening);
+    Ok(Some(Input {
+        session,
+        cwd: field("/cwd").unwrap_or_else(|| ".".into()).into(),
+        happening,
+    }))
+}
+
+pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
+    let specific = |mut output: Value| {
+        output["hookEventName"] = payload["hook_event_name"].clone();
+        json!({ "hookSpecificOutput": output })
+    };
+    let permission = |decision, reason| {
+        specific(json!({ "permissionDecision": decision, "permissionDecisionReason": reason }))
+    };
+    Some(match reply {
+        Reply::Nothing => return None,
+        Reply::Tell(line) => json!({ "systemMessage": line }),
+        Reply::Inform { agent, person } => {
+            let mut output = specific(json!({ "additionalContext": agent }));
+            if let Some(line) = person {
+                output["systemMessage"] = line.into();
+            }
+            output
+        }
+        Reply::Watch(path) => specific(json!({ "watchPaths": [path.to_string_lossy()] })),
+        Reply::Ask(reason) => permission("ask", reason),
+        Reply::Deny(reason) => permission("deny", reason),
+        Reply::Block(reason) | Reply::Answer(reason) => {
+            json!({ "decision": "block", "reason": reason })
+        }
+    })
+}
+
+/// The plugin's skills share the prefix, and are ordinary turns.
+fn own_command(line: &str) -> Option<&str> {
+    let name = line
+        .strip_prefix(COMMAND_PREFIX)?
+        .split_whitespace()
+        .next()?;
+    super::commands::NAMES.contains(&name).then_some(name)
+}
+
+fn tool_use(payload: &Value) -> ToolUse {
+    let name = string_at(payload, "/tool_name").unwrap_or_default();
+    let action = match name.as_str() {
+        "Bash" => Action::Shell {
+            command: string_at(payload, "/tool_input/command").unwrap_or_default(),
+        },
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
+            let places = [
+                "/tool_input/file_path",
+                "/tool_input/notebook_path",
+                "/tool_response/filePath",
+            ];
+            Action::Edit {
+                paths: places
+                    .into_iter()
+                    .find_map(|place| string_at(payload, place))
+                    .map(PathBuf::from)
+                    .into_iter()
+                    .collect(),
+            }
+        }
+        name if name.starts_with("mcp__") => Action::Mcp,
+        _ => Action::Other,
+    };
+    ToolUse {
+        name,
+        action,
+        input: payload["tool_input"].clone(),
+        permission_mode: string_at(payload, "/permission_mode"),
+        by_subagent: payload["agent_id"].is_string(),
+    }
+}
+
+fn success(response: &Value) -> ToolOutcome {
+    let exit = if response["interrupted"] == true {
+        Exit::Aborted
+    } else if let Some(what) = response["hiddenRunFailure"].as_str() {
+        Exit::HiddenFailure {
+            tests: what == "tests",
+        }
+    } else if response["exit_code"].as_i64().is_some_and(|code| code != 0)
+        || response["isError"] == true
+        || response["success"] == false
+    {
+        Exit::Failure
+    } else if [
+        "backgroundTaskId",
+        "timedOutAfterMs",
+        "returnCodeInterpretation",
+    ]
+    .iter()
+    .any(|sign| !response[sign].is_null())
+    {
+        Exit::Unknown
+    } else {
+        Exit::Success
+    };
+    let changed = response["bashEditDiff"]["changedFiles"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    ToolOutcome {
+        exit,
+        wrote: changed
+            .filter_map(Value::as_str)
+            .map(PathBuf::from)
+            .collect(),
+    }
+}
+
+fn failure(payload: &Value) -> ToolOutcome {
+    let ran = payload["is_interrupt"] != true
+        && payload["error"]
+            .as_str()
+            .is_some_and(|error| error.starts_with("Exit code"));
+    ToolOutcome {
+        exit: if ran { Exit::Failure } else { Exit::Aborted },
+        wrote: Vec::new(),
+    }
+}
+
+fn stop(payload: &Value) -> TurnEnd {
+    let any = |list: &str| {
+        payload[list]
+            .as_array()
+            .is_some_and(|tasks| !tasks.is_empty())
+    };
+    TurnEnd {
+        ending: Ending::Finished,
+        message: string_at(payload, "/last_assistant_message"),
+        after_block: payload["stop_hook_active"] == true,
+        background_tasks: any("background_tasks"),
+        scheduled_tasks: any("session_crons"),
+    }
+}
+
+/// No payload names the process or the pane. The host's own file on the session does, and is
+/// read here because the host deletes it at exit, before a worker could.
+fn session(payload: &Value, happening: &Happening) -> Session {
+    let id = string_at(payload, "/session_id").unwrap_or_default();
+    let pid: Option<u32> = platform::env_var("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+    let is_recorded = matches!(
+        happening,
+        Happening::SessionStart { .. } | Happening::Prompt { .. } | Happening::TurnEnd(_)
+    );
+    let registered = is_recorded
+        .then(|| registered_session(&id, pid))
+        .flatten()
+        .unwrap_or_default();
+    Session {
+        host: Host::ClaudeCode,
+        name: string_at(payload, "/session_title").or_else(|| string_at(&registered, "/name")),
+        pid: pid.or_else(|| registered["pid"].as_u64()?.try_into().ok()),
+        tmux: string_at(&registered, "/tmux").or_else(|| platform::env_var("TMUX_PANE")),
+        id,
+    }
+}
+
+fn registered_session(id: &str, pid: Option<u32>) -> Option<Value> {
+    let config = platform::env_var("CLAUDE_CONFIG_DIR")
+        .map_or_else(|| platform::home().join(".claude"), PathBuf::from);
+    let dir = config.join("sessions");
+    let read = |path: PathBuf| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok();
+    pid.and_then(|pid| read(dir.join(format!("{pid}.json"))))
+        .or_else(|| {
+            fs::read_dir(&dir)
+                .ok()?
+                .flatten()
+                .filter_map(|entry| read(entry.path()))
+                .find(|file| file["sessionId"] == id)
+        })
+}

@@ -1,0 +1,51 @@
+//! The slash commands. A hook answers them, so the model sees neither them nor their output.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::Hook;
+use crate::display::{self, Hints};
+use crate::judge::review;
+use crate::repo_path::RepoPath;
+
+pub const NAMES: [&str; 2] = ["verdict", "reviewed"];
+
+/// Hosts indent a reply, and cut it at 10,000 characters.
+const WIDTH: usize = 100;
+
+pub fn answer(hook: &Hook<'_>, name: &str, arguments: &str) -> String {
+    let answer = run(hook, name, arguments).unwrap_or_else(|error| format!("jev-lens: {error:#}"));
+    anstream::adapter::strip_str(&answer).to_string()
+}
+
+fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
+    let store = hook
+        .store
+        .as_ref()
+        .context("this is not a git repository, or jev-lens is off here")?;
+    review::refresh(store)?;
+    let Some(verdict) = review::pending_verdict(store)? else {
+        return Ok("jev-lens: nothing is pending".into());
+    };
+    if name == "verdict" {
+        return Ok(display::verdict(
+            &verdict,
+            Some(WIDTH),
+            Hints::SlashCommands,
+        ));
+    }
+    let names = shlex::split(arguments).context("a quote is not closed")?;
+    let row = |name: &String| {
+        Ok(
+            review::find_row(&verdict, &store.root, &hook.cwd, Path::new(name))?
+                .path
+                .clone(),
+        )
+    };
+    let files: Vec<RepoPath> = names.iter().map(row).collect::<Result<_>>()?;
+    Ok(format!(
+        "jev-lens: {}",
+        review::mark_reviewed(store, &verdict, &files)?
+    ))
+}

@@ -1,0 +1,131 @@
+//! What a hook was told and what it answers, in terms that belong to no host.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::events::{Ending, Session};
+
+pub struct Input {
+    pub session: Session,
+    pub cwd: PathBuf,
+    pub happening: Happening,
+}
+
+pub enum Happening {
+    /// With `mid_work`, the agent may have changed files already.
+    SessionStart {
+        mid_work: bool,
+    },
+    /// As the host gave it, which may not be what a person typed.
+    Prompt {
+        text: String,
+    },
+    BeforeTool(ToolUse),
+    AfterTool(ToolUse, ToolOutcome),
+    TurnEnd(TurnEnd),
+    /// The person typed one of our slash commands.
+    Command {
+        name: String,
+        arguments: String,
+    },
+    /// The host is ready to show the person a line.
+    NoticeWanted,
+}
+
+pub struct ToolUse {
+    pub name: String,
+    pub action: Action,
+    /// Not redacted.
+    pub input: Value,
+    /// In the host's words, such as `auto` or `bypassPermissions`.
+    pub permission_mode: Option<String>,
+    pub by_subagent: bool,
+}
+
+pub enum Action {
+    Shell {
+        command: String,
+    },
+    /// The paths are absolute, or relative to the working directory.
+    Edit {
+        paths: Vec<PathBuf>,
+    },
+    Mcp,
+    Other,
+}
+
+pub struct ToolOutcome {
+    pub exit: Exit,
+    /// Files that the host says a shell command wrote.
+    pub wrote: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    /// It ran, and its status was not zero.
+    Failure,
+    /// Its status was zero, but the host saw a failure in the output: of tests, or of something else.
+    HiddenFailure {
+        tests: bool,
+    },
+    /// It is still running, it timed out, or the host does not say.
+    Unknown,
+    /// It was interrupted or never started, which says nothing about the code.
+    Aborted,
+}
+
+pub struct TurnEnd {
+    pub ending: Ending,
+    /// Not redacted.
+    pub message: Option<String>,
+    /// A stop hook has blocked this turn once already.
+    pub after_block: bool,
+    pub background_tasks: bool,
+    pub scheduled_tasks: bool,
+}
+
+impl TurnEnd {
+    pub fn new(ending: Ending) -> Self {
+        Self {
+            ending,
+            message: None,
+            after_block: false,
+            background_tasks: false,
+            scheduled_tasks: false,
+        }
+    }
+}
+
+/// There is no way to say "allow": silence leaves every decision to the host.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reply {
+    Nothing,
+    /// A line for the person alone.
+    Tell(String),
+    /// Text for the agent, and perhaps a line that tells the person so.
+    Inform {
+        agent: String,
+        person: Option<String>,
+    },
+    /// Call again with [`Happening::NoticeWanted`] when this file changes.
+    Watch(PathBuf),
+    /// Have the person confirm the tool call.
+    Ask(String),
+    /// Refuse the tool call, and tell the agent why.
+    Deny(String),
+    /// Keep the agent from stopping, and tell it why.
+    Block(String),
+    /// The output of a slash command, for the person alone.
+    Answer(String),
+}
+
+/// The string at `pointer` in a payload, unless it is empty.
+pub fn string_at(payload: &Value, pointer: &str) -> Option<String> {
+    payload
+        .pointer(pointer)?
+        .as_str()
+        .filter(|text| !text.is_empty())
+        .map(str::to_owned)
+}

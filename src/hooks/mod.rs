@@ -1,0 +1,218 @@
+//! One payload in, events and at most one reply out.
+//!
+//! A hook never fails: whatever goes wrong is logged, and the host sees success and silence.
+
+mod agent_shell;
+mod checks;
+mod claude_code;
+mod codex;
+mod commands;
+mod delivery;
+pub mod input;
+mod opencode;
+pub mod payload;
+mod prompt;
+mod record;
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+pub use self::agent_shell::require_person;
+use self::input::{Happening, Input, Reply};
+use crate::events::{Batch, DataDir, Host, JournalError, Session, SessionDir, spool};
+use crate::judge::worker;
+use crate::projections::{State, Store};
+use crate::settings::{Mode, Settings};
+use crate::{diagnostics, git, platform, privacy, text, tracking};
+
+/// How long a host may take to write its payload.
+const PAYLOAD_PATIENCE: Duration = Duration::from_secs(2);
+
+/// How long a hook waits for the journal before it spools its events instead.
+const JOURNAL_PATIENCE: Duration = Duration::from_millis(500);
+
+/// Handles the payload on standard input. `host` is an error if the arguments were wrong.
+pub fn run(host: Result<Host>) {
+    diagnostics::log_panics();
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| {
+        let settings = Settings::load();
+        diagnostics::start(&settings.data_dir);
+        if let Err(error) = host.and_then(|host| respond(&settings, host)) {
+            tracing::error!("hook: {error:#}");
+        }
+    }));
+}
+
+fn respond(settings: &Settings, host: Host) -> Result<()> {
+    let payload = payload::read(PAYLOAD_PATIENCE);
+    if settings.is_off() || platform::env_var("JEV_HOOKS_DISABLE").is_some_and(|value| value == "1")
+    {
+        return Ok(());
+    }
+    let payload = payload?;
+    let input = match host {
+        Host::ClaudeCode => claude_code::parse(&payload),
+        Host::Codex => codex::parse(&payload),
+        Host::Opencode => opencode::parse(&payload),
+    };
+    let Some(input) = input? else {
+        return Ok(());
+    };
+    let reply = handle(settings, input)?;
+    let output = match host {
+        Host::ClaudeCode => claude_code::render(&payload, reply),
+        Host::Codex => codex::render(&payload, reply),
+        Host::Opencode => opencode::render(&payload, reply),
+    };
+    output.map_or(Ok(()), |output| {
+        writeln!(io::stdout(), "{output}").context("cannot reply")
+    })
+}
+
+fn handle(
+    settings: &Settings,
+    Input {
+        mut session,
+        cwd,
+        happening,
+    }: Input,
+) -> Result<Reply> {
+    let tidy =
+        |name: &str| text::shorten(&text::one_line(&privacy::redact(name)), 200).into_owned();
+    session.id = text::shorten(&session.id, 200).into_owned();
+    session.name = session.name.as_deref().map(tidy);
+    let cwd = cwd.canonicalize().unwrap_or(cwd);
+    let (root, mode) = (git::discover(&cwd), settings.mode(&cwd));
+    if mode == Mode::Off && !matches!(happening, Happening::TurnEnd(_) | Happening::Command { .. })
+    {
+        return Ok(Reply::Nothing);
+    }
+    if root.is_none() && mode != Mode::Off {
+        tracing::info!("no-repo: {} is not in a git repository", cwd.display());
+    }
+    if let (Happening::SessionStart { .. }, Some(problem)) = (&happening, settings.problems.first())
+    {
+        tracing::warn!("{problem}");
+    }
+    let dir = SessionDir::new(&DataDir(settings.data_dir.clone()), &session.id);
+    let mut hook = Hook {
+        settings,
+        mode,
+        session,
+        cwd,
+        store: None,
+        dir,
+    };
+    hook.store = root.and_then(|root| hook.store_at(&root));
+    match happening {
+        Happening::SessionStart { mid_work } => record::session_start(&hook, mid_work),
+        Happening::Prompt { text } => record::prompt(&hook, &text),
+        Happening::BeforeTool(tool) => record::before_tool(&hook, &tool),
+        Happening::AfterTool(tool, outcome) => record::after_tool(&hook, &tool, &outcome),
+        Happening::TurnEnd(end) => record::turn_end(&hook, &end),
+        Happening::Command { name, arguments } => {
+            Ok(Reply::Answer(commands::answer(&hook, &name, &arguments)))
+        }
+        Happening::NoticeWanted => Ok(hook
+            .dir
+            .take_notice()
+            .filter(|_| mode == Mode::Active)
+            .map_or(Reply::Nothing, Reply::Tell)),
+    }
+}
+
+/// One call of the hook.
+struct Hook<'a> {
+    settings: &'a Settings,
+    mode: Mode,
+    session: Session,
+    /// A real path.
+    cwd: PathBuf,
+    /// For the repository of `cwd`, if there is one.
+    store: Option<Store>,
+    dir: SessionDir,
+}
+
+impl Hook<'_> {
+    fn store_at(&self, root: &Path) -> Option<Store> {
+        (self.settings.mode(root) != Mode::Off).then(|| Store::new(&self.settings.data_dir, root))
+    }
+
+    /// Does `work` in every repository that the session has been in. One's fault spares the rest.
+    fn in_each_repo(&self, work: impl Fn(&Store) -> Result<()>) {
+        let home = self.store.as_ref().map(|store| &store.root);
+        let others = self
+            .dir
+            .repos()
+            .into_iter()
+            .filter(|root| Some(root) != home && root.join(".git").exists());
+        for store in self
+            .store
+            .clone()
+            .into_iter()
+            .chain(others.filter_map(|root| self.store_at(&root)))
+        {
+            let done = work(&store).and_then(|()| Ok(self.dir.add_repo(&store.root)?));
+            if let Err(error) = done {
+                tracing::error!("hook in {}: {error:#}", store.root.display());
+            }
+        }
+    }
+
+    /// The repository's state, or `None` while the journal cannot be had.
+    fn state(&self, store: &Store) -> Result<Option<State>> {
+        let read = || -> Result<Option<State>> {
+            let Some(mut locked) = store.lock_within(JOURNAL_PATIENCE)? else {
+                return Ok(None);
+            };
+            let abandoned = tracking::abandoned_turns(&locked.state);
+            if !abandoned.events.is_empty() {
+                locked.append(&abandoned)?;
+            }
+            Ok(Some(locked.state))
+        };
+        read().or_else(|error| survivable(store, error).map(|()| None))
+    }
+
+    /// Appends `batch`, and starts a worker if earlier work has lost its own.
+    fn record(&self, store: &Store, batch: &Batch) -> Result<()> {
+        self.append(store, batch)?
+            .map_or(Ok(()), |state| worker::revive(store, &state))
+    }
+
+    /// Appends `batch` and returns the new state, or else spools it.
+    fn append(&self, store: &Store, batch: &Batch) -> Result<Option<State>> {
+        match store.lock_within(JOURNAL_PATIENCE) {
+            Ok(Some(mut locked)) => {
+                let before = locked.state.seq;
+                match locked.append(batch) {
+                    Ok(()) => return Ok(Some(locked.state)),
+                    // Only a projection failed, and the next writer mends that.
+                    Err(error) if locked.state.seq > before => return Err(error),
+                    Err(error) => {
+                        drop(locked);
+                        survivable(store, error)?;
+                    }
+                }
+            }
+            Ok(None) => {}
+            Err(error) => survivable(store, error)?,
+        }
+        spool::write(&store.dir.spool(), batch).context("cannot spool the event")?;
+        Ok(None)
+    }
+}
+
+/// Logs `error`, unless it says that the directory belongs to a newer release and must be left alone.
+fn survivable(store: &Store, error: anyhow::Error) -> Result<()> {
+    if matches!(error.downcast_ref(), Some(JournalError::Newer { .. })) {
+        return Err(error);
+    }
+    store.recover_from(&error);
+    tracing::error!("{error:#}");
+    Ok(())
+}

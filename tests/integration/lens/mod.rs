@@ -1,0 +1,23 @@
+//! The lens from end to end: hooks in, a verdict out.
+
+mod turns;
+
+use serde_json::Value;
+
+use crate::support::fake_jev::FakeJev;
+use crate::support::sandbox::Sandbox;
+
+/// Ten distinct lines, so that edits can be far enough apart to merge.
+const MODULE: &str = "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\nf = 6\ng = 7\nh = 8\ni = 9\nj = 10\n";
+
+/// A project judged by a fake that flags whatever says DANGER.
+fn project() -> (Sandbox, FakeJev) {
+    let fake = FakeJev::reviewer();
+    let mut sandbox = Sandbox::with_files(&[("app.py", MODULE), ("util.py", "u = 1\n")]);
+    sandbox.use_jev(&fake);
+    (sandbox, fake)
+}
+
+fn level(verdict: &Value) -> &str {
+    verdict["look"]["verdict"].as_str().unwrap_or("none")
+}
