@@ -25,7 +25,10 @@ impl Site<'_> {
             Link::Prose => self.label == Label::Password && !value.contains(['_', '.', '(']),
             // A definition or a default, and not a list of variables' names.
             Link::Argument => {
-                self.label == Label::Password && is_constant(self.name) && !is_constant(value)
+                self.label == Label::Password
+                    && is_constant(self.name)
+                    && !is_constant(value)
+                    && !self.is_described_by(value)
             }
         };
         may_be_word || is_opaque(value)
