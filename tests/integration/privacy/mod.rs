@@ -1,5 +1,9 @@
 //! Secrets reach neither the API nor the disk.
 
+mod files;
+mod texts;
+mod traces;
+
 /// Generated-looking text, made at run time so that no scanner takes a test for a leak.
 pub fn noise(length: usize) -> String {
     let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();

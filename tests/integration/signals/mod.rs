@@ -4,6 +4,7 @@ mod code;
 mod project;
 mod ranking;
 mod test_suites;
+mod verdicts;
 
 use jev_lens::diff::TextDiff;
 use jev_lens::git::Mode;
