@@ -1,0 +1,34 @@
+//! Each real host, with the server installed by `setup`, ranks a glob.
+
+use serde_json::{Value, json};
+
+use super::{all_sent, lines, needle_finder, project};
+use crate::hosts::rig::Rig;
+
+/// Has `play` run a turn that calls `jev_rank` with the given arguments.
+fn assert_gets_lines_but_no_text(host: &str, play: impl Fn(&Rig, Value)) {
+    let fake = needle_finder();
+    let (hay, needle) = (lines(130, &[]), lines(130, &[(100, "NEEDLE")]));
+    let rig = Rig::new(project(&fake, &[("src/a.rs", &hay), ("src/b.rs", &needle)]));
+    // Keeps the lens from sending the same files when the turn ends.
+    rig.commit("start");
+    rig.setup(host);
+    play(
+        &rig,
+        json!({ "query": "Where is it?", "glob": "src/*.rs", "top_k": 1 }),
+    );
+
+    let seen_by_model = rig.model_log().replace(['\\', '"', ' '], "");
+    let row = "path:src/b.rs,start_line:56,end_line:115,relevance:0.9";
+    assert!(seen_by_model.contains(row), "{}", rig.model_log());
+    assert!(!seen_by_model.contains("NEEDLE") && !seen_by_model.contains("filleronline"));
+    assert!(all_sent(&fake).contains("NEEDLE"));
+}
+
+#[test]
+fn real_claude_ranks_a_glob_and_gets_lines_but_no_text() {
+    assert_gets_lines_but_no_text("claude-code", |rig, arguments| {
+        let call = json!({ "tool": "mcp__plugin_jev-lens_jev__jev_rank", "input": arguments });
+        rig.claude("find it", json!([call, { "text": "Found." }]));
+    });
+}
