@@ -165,15 +165,11 @@ impl Hook<'_> {
 
     /// The repository's state, or `None` while the journal cannot be had.
     fn state(&self, store: &Store) -> Result<Option<State>> {
-        let read = || -> Result<Option<State>> {
-            let Some(mut locked) = store.lock_within(JOURNAL_PATIENCE)? else {
-                return Ok(None);
-            };
-            let abandoned = tracking::abandoned_turns(&locked.state);
-            if !abandoned.events.is_empty() {
-                locked.append(&abandoned)?;
-            }
-            Ok(Some(locked.state))
+        let read = || {
+            store
+                .lock_within(JOURNAL_PATIENCE)?
+                .map(tracking::end_abandoned_turns)
+                .transpose()
         };
         read().or_else(|error| survivable(store, error).map(|()| None))
     }

@@ -63,7 +63,10 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
 
 /// Judges until no recorded stop is left.
 pub fn judge_stops(store: &Store, settings: &Settings) -> Result<()> {
-    while !store.state()?.unjudged_stops.is_empty() {
+    while !tracking::end_abandoned_turns(store.lock()?)?
+        .unjudged_stops
+        .is_empty()
+    {
         judge_pending(store, settings, &Options::new(Trigger::Stop), &|_, _, _| {})?;
     }
     Ok(())

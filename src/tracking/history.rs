@@ -77,7 +77,7 @@ pub struct Foundation {
     pub base: Option<Oid>,
     /// Merged in.
     pub merged: Vec<Oid>,
-    /// Made in the turn but not under `HEAD`: left on another branch.
+    /// Made in the turn, and left on another branch or beneath someone else's commits.
     pub elsewhere: Vec<Oid>,
 }
 

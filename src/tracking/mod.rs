@@ -29,7 +29,7 @@ use crate::events::{
 };
 use crate::git::{self, Oid, Repo};
 use crate::platform;
-use crate::projections::{Actor, Observation, State, Store};
+use crate::projections::{Actor, Locked, Observation, State, Store};
 use crate::repo_path::RepoPath;
 
 /// A turn with no process to watch is over after this long a silence.
@@ -50,8 +50,9 @@ pub fn picture(store: &Store, repo: &Repo) -> Result<Picture> {
     Ok(Picture { tree, head, tips })
 }
 
-/// Stops for the open turns whose host has died.
-pub fn abandoned_turns(state: &State) -> Batch {
+/// Records a stop for each open turn whose host has died, and returns the state after that.
+pub fn end_abandoned_turns(mut locked: Locked<'_>) -> Result<State> {
+    let state = &locked.state;
     let mut batch = Batch::default();
     for known in state.turns.sessions.values().filter(|known| known.open) {
         let over = match known.session.pid {
@@ -70,17 +71,15 @@ pub fn abandoned_turns(state: &State) -> Batch {
             });
         }
     }
-    batch
+    if !batch.events.is_empty() {
+        locked.append(&batch)?;
+    }
+    Ok(locked.state)
 }
 
 /// Records a snapshot, unless nothing has happened since the last one.
 pub fn observe(store: &Store, repo: &Repo) -> Result<()> {
-    let state = {
-        let mut locked = store.lock()?;
-        let abandoned = abandoned_turns(&locked.state);
-        locked.append(&abandoned)?;
-        locked.state
-    };
+    let state = end_abandoned_turns(store.lock()?)?;
     if state.position.is_none() {
         let start = start_from_head(store, repo, &state, None)?;
         begin(store, start)?;

@@ -12,7 +12,7 @@ use crate::events::{Picture, Seq};
 use crate::git::{Change, Oid};
 use crate::repo_path::RepoPath;
 
-/// Of the commits that one turn rewrites or leaves on other branches.
+/// Of the commits that one turn rewrites. The lines of any more count as the agent's.
 const MAX_COMMITS_READ: usize = 500;
 
 /// The prompts that may have changed a file.
@@ -39,12 +39,16 @@ impl Tracker<'_> {
         let rewritten = self.unmarked_keys_of(&history.rewritten(MAX_COMMITS_READ)?)?;
         let switched = before.head.branch != picture.head.branch || picture.head.branch.is_none();
 
+        // First, since commits that were pushed can arrive back beneath other people's.
+        let own = self.mark_work_elsewhere(&foundation.elsewhere, &rewritten, prompts)?;
         let mut start = before.tree.clone();
         for (from, to) in self.arrivals(&history, &foundation, switched)? {
             self.baseline = self.carry(&self.baseline, (&from, &to), |change| {
                 self.agents_committed_keys(change)
             })?;
-            start = self.carry(&start, (&from, &to), |_| Ok(HashSet::new()))?;
+            start = self.carry(&start, (&from, &to), |change| {
+                Ok(own.get(&change.path).cloned().unwrap_or_default())
+            })?;
         }
         if switched {
             self.baseline = self.with_keys(&self.baseline, &head_tree, &rewritten)?;
@@ -52,7 +56,7 @@ impl Tracker<'_> {
         }
         self.mark_edits(&start, picture, &was_pending, prompts)?;
         self.mark_commits(&head_tree, &was_committed, &was_pending, prompts)?;
-        self.mark_work_elsewhere(&foundation.elsewhere, &rewritten, prompts)?;
+
         self.mark_stashes(&history.new_stashes()?, &was_pending, prompts)?;
         self.accept_merged(&history, &picture.tree)?;
         (self.seen, self.head_tree) = (picture.clone(), head_tree);
@@ -167,8 +171,9 @@ impl Tracker<'_> {
         commits: &[Oid],
         rewritten: &KeysByPath,
         prompts: PromptsFor<'_>,
-    ) -> Result<()> {
-        for commit in commits.iter().take(MAX_COMMITS_READ) {
+    ) -> Result<KeysByPath> {
+        let mut own = KeysByPath::new();
+        for commit in commits {
             for change in self.own_changes(commit)? {
                 let mut keys = self.keys(Some(&change))?;
                 keys.retain(|key| {
@@ -176,12 +181,13 @@ impl Tracker<'_> {
                         .get(&change.path)
                         .is_some_and(|old| old.contains(key))
                 });
+                own.entry(change.path.clone()).or_default().extend(&keys);
                 self.edit_marks(&change.path, |marks| {
                     marks.add_committed(keys, &prompts(&change.path))
                 })?;
             }
         }
-        Ok(())
+        Ok(own)
     }
 
     fn mark_stashes(
