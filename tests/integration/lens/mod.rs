@@ -1,5 +1,14 @@
 //! The lens from end to end: hooks in, a verdict out.
 
+mod bad_input;
+mod commands;
+mod durability;
+mod history;
+mod history_model;
+mod notices;
+mod quiet;
+mod repositories;
+mod reviews;
 mod turns;
 
 use serde_json::Value;
@@ -20,4 +29,25 @@ fn project() -> (Sandbox, FakeJev) {
 
 fn level(verdict: &Value) -> &str {
     verdict["look"]["verdict"].as_str().unwrap_or("none")
+}
+
+/// `MODULE` with some lines replaced.
+fn module_with(edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(MODULE.to_owned(), |text, (old, new)| {
+        text.replacen(old, new, 1)
+    })
+}
+
+/// The added and removed lines that are pending in `path`.
+fn size(verdict: &Value, path: &str) -> (u64, u64) {
+    let row = crate::support::agent::row(verdict, path);
+    (
+        row["added"].as_u64().unwrap(),
+        row["removed"].as_u64().unwrap(),
+    )
+}
+
+/// Everything that the fake was sent, as one text.
+fn sent(fake: &FakeJev) -> String {
+    Value::from(fake.requests()).to_string()
 }
