@@ -20,9 +20,19 @@ use serde::{Deserialize, Serialize};
 const THRESHOLD: f64 = 0.7;
 /// How strongly weights are pulled towards zero. Single words are many, and each is rare.
 const PENALTY: f64 = 1.0;
-const WORD_PENALTY: f64 = 4.0;
+const WORD_PENALTY: f64 = 2.0;
 /// A word seen in fewer repositories may be one project's jargon.
 const MIN_REPOSITORIES: usize = 4;
+/// Signs that are plain to anyone but rare in the corpus are pulled towards these weights instead.
+const PRIORS: &[(&str, f64)] = &[
+    ("is_disabled_code", 2.0),
+    ("is_foreign", -3.0),
+    ("narrates_history", 2.0),
+    ("print.declares_debugging", 3.0),
+    ("print.is_bare_value", 1.0),
+    ("print.behind_switch", -4.0),
+];
+const PRIOR_PENALTY: f64 = 4.0;
 const SWEEPS: usize = 200;
 
 #[derive(Parser)]
@@ -60,12 +70,28 @@ enum Label {
     Unclear,
 }
 
+impl Label {
+    /// The probability to aim for, and how much the row counts. Doubt leans towards keeping.
+    fn target(self) -> (f64, f64) {
+        match self {
+            Self::Delete => (1.0, 1.0),
+            Self::Keep => (0.0, 1.0),
+            Self::Unclear => (1.0 / 3.0, 0.5),
+        }
+    }
+}
+
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut rows = read_rows(&root.join("corpus/debris.jsonl"), &arguments.git_dirs)?;
     rows.iter_mut()
         .for_each(|row| row.is_scored = row.label != Label::Unclear);
+
+    rows.extend(read_rows(
+        &root.join("corpus/debris-training.jsonl"),
+        &arguments.git_dirs,
+    )?);
 
     let repos: BTreeSet<String> = rows
         .iter()
@@ -135,7 +161,7 @@ fn read_rows(labels: &Path, git_dirs: &str) -> Result<Vec<Row>> {
 
 /// Penalised logistic regression, by Newton steps on one weight at a time.
 fn fit<'a>(rows: impl Iterator<Item = &'a Row>) -> Model {
-    let rows: Vec<&Row> = rows.filter(|row| row.label != Label::Unclear).collect();
+    let rows: Vec<&Row> = rows.collect();
     let mut columns: BTreeMap<&str, Vec<(usize, f64)>> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
         for (name, value) in row.features.iter().flat_map(|features| &features.0) {
@@ -155,12 +181,17 @@ fn fit<'a>(rows: impl Iterator<Item = &'a Row>) -> Model {
     let mut logits = vec![0.0_f64; rows.len()];
     for _ in 0..SWEEPS {
         for ((name, column), weight) in columns.iter().zip(&mut weights) {
-            let penalty = if is_word(name) { WORD_PENALTY } else { PENALTY };
-            let (mut slope, mut curvature) = (penalty * *weight, penalty);
+            let (prior, penalty) = match PRIORS.iter().find(|(known, _)| known == name) {
+                Some((_, prior)) => (*prior, PRIOR_PENALTY),
+                None if is_word(name) => (0.0, WORD_PENALTY),
+                None => (0.0, PENALTY),
+            };
+            let (mut slope, mut curvature) = (penalty * (*weight - prior), penalty);
             for &(index, value) in column {
                 let p = 1.0 / (1.0 + (-logits[index]).exp());
-                slope += (p - f64::from(rows[index].label == Label::Delete)) * value;
-                curvature += p * (1.0 - p) * value * value;
+                let (target, share) = rows[index].label.target();
+                slope += share * (p - target) * value;
+                curvature += share * p * (1.0 - p) * value * value;
             }
             let step = (slope / curvature).clamp(-1.0, 1.0);
             *weight -= step;

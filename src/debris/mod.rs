@@ -86,8 +86,8 @@ pub fn describe(path: &str, diff: &TextDiff) -> Vec<(Candidate, Option<Features>
             return Vec::new();
         }
     }
-    let features = model::features(&source, &pieces);
-    let described = pieces.iter().zip(features).map(|(piece, features)| {
+    let described = pieces.iter().map(|piece| {
+        let features = model::features(&source, piece);
         let candidate = Candidate {
             line: *piece.rows().start() as u32 + 1,
             end_line: *piece.rows().end() as u32 + 1,

@@ -367,15 +367,32 @@ fn a_line_with_a_secret_is_not_offered() {
 }
 
 #[test]
-fn the_local_model_tells_narration_from_reasons() {
-    let p = |comment: &str| {
-        let text = format!("function f() {{\n  // {comment}\n  const user = getUser(id);\n}}\n");
-        candidates("a.js", &TextDiff::new("", text))[0]
+fn the_local_model_tells_leftovers_from_reasons() {
+    let p = |line: &str| {
+        let text = format!("def f(id):\n    {line}\n    user = get_user(id)\n    return user\n");
+        candidates("a.py", &TextDiff::new("", text))[0]
             .local_p
             .unwrap()
     };
-    assert!(p("Get the user") > 0.9);
-    assert!(p("Not cached, because the session may have expired by now.") < 0.1);
+    for leftover in [
+        "# Get the user",
+        "# user = load(id, cached=True)",
+        "# Removed the old lookup",
+        "print('DEBUG: got here')",
+        "print(id)",
+        "print(f'id: {id}')",
+        "breakpoint()",
+    ] {
+        assert!(p(leftover) > 0.7, "{leftover}: {}", p(leftover));
+    }
+    for useful in [
+        "# Not cached, because the session may have expired by now.",
+        "# Workaround for https://example.com/issues/12",
+        "# Кэш здесь нельзя",
+        "print('Warning: cannot reach the cache')",
+    ] {
+        assert!(p(useful) < 0.5, "{useful}: {}", p(useful));
+    }
 }
 
 #[test]

@@ -9,7 +9,8 @@ use regex::bytes::{RegexSet, RegexSetBuilder};
 use super::{Features, words};
 use crate::debris::prints::is_function;
 use crate::filekind;
-use crate::syntax::{Item, Role, Run, Source};
+use crate::privacy::pattern::Pattern;
+use crate::syntax::{Item, Run, Source};
 
 /// Lines below a comment in which its words are looked for.
 const LINES_BELOW: usize = 8;
@@ -66,7 +67,18 @@ const PHRASES: &[(&str, &str)] = &[
     ),
     (
         "narrates_history",
-        r"(?i)\b(removed|moved to|replaced (by|with)|no longer|renamed|now (uses?|handled|derived|in|lives|returns)|handled (by|in)|as before|unchanged|new:|added|updated|refactored)\b",
+        r"^(Removed|Added|Changed|Updated|Renamed|Refactored|Moved|NEW|FIXED)\b|(?i)^(\S+ ){1,4}(removed( -| for|$)|(was |been )?moved to|replaced by|no longer (needed|used))|\bnow (uses?|handled|derived|lives)\b",
+    ),
+    (
+        "states_a_rule",
+        r"(?i)\b(wins|means|treat(s|ed)?|counts? as|takes? precedence|idempotent|invariant|as.is|unchanged|untouched|left alone|stays?|remains?|keeps?)\b",
+    ),
+    ("orders", r"(?i)\b(before|after|first|last|until|once)\b"),
+    ("has_condition", r"(?i)\b(if|when|whether)\b"),
+    ("says_to", r"(?i)\w to [a-z]+ \w"),
+    (
+        "stands_in",
+        r"(?i)\b(placeholder|for now|in a real|future|can be added|will (be )?implement)",
     ),
     ("expects", r"(?i)\bshould\b"),
     (
@@ -74,10 +86,6 @@ const PHRASES: &[(&str, &str)] = &[
         r"(?i)^\W*((step|phase|test|case|part) ?\d|\d+[.)]|(first|second|then|now|next|finally|also),? )",
     ),
     ("is_banner", r"[-=*#~_]{3}|──|━━|══"),
-    (
-        "is_code",
-        r"[;{}]$|^[\w.]+\(.*\)$|^(const|let|var|import|return) .*[=(]|^[\w.]+ :?= \S+$",
-    ),
     ("has_aside", r" \([^)]*\)"),
     ("has_long_aside", r" \((\S+ ){2,}[^)]*\)"),
     ("has_dash", r"\w\W? (—|–|--?) \W?\w|\w—\w"),
@@ -110,33 +118,22 @@ static PHRASE_SET: LazyLock<RegexSet> = LazyLock::new(|| {
         .expect("the patterns are valid")
 });
 
-/// The habits of the file that a comment is in.
-pub(super) struct File {
-    is_test: bool,
-    /// The share of its plain comments that are one short line.
-    terse_share: f64,
-}
+/// A line of code, as opposed to prose that mentions some.
+static CODE: Pattern = Pattern::new(
+    r"(?x) ^(await\ )?[\w.:$>-]+!?\(.*([)({];?|,)$ | ^[\])}]+[;,]?$ | ^[\w.\[\]$]+\ [-+:]?=\ (\S+|.*[;)])$
+    | ^(const|let|var|import|from|return|if|for|def|fn|func)\ .*([;{]|\):|\w\(.*\)|['\x22])(\ *//.*)?$",
+);
 
-impl File {
-    pub fn of<'s>(source: &'s Source<'s>) -> Self {
-        let mut runs = Run::all(source);
-        runs.retain(|run| run.role == Role::Plain && run.first().owns_lines());
-        let terse = runs
-            .iter()
-            .filter(|run| run.lines().flat_map(str::split_whitespace).count() <= 7);
-        Self {
-            is_test: filekind::is_test(source.path),
-            terse_share: (terse.count() + 1) as f64 / (runs.len() + 2) as f64,
-        }
-    }
-}
-
-pub(super) fn features(source: &Source<'_>, file: &File, run: &Run<'_>) -> Features {
+pub(super) fn features(source: &Source<'_>, run: &Run<'_>) -> Features {
     let mut features = Features::default();
-    features.flag("comment", true);
-    features.flag("in_test", file.is_test);
-    features.set("terse_file", 2.0 * (file.terse_share - 0.5));
     let lines: Vec<&str> = run.lines().collect();
+    // The marks of a careful explanation, such as length and punctuation, mean nothing in code.
+    if 2 * lines.iter().filter(|line| CODE.is_match(line)).count() > lines.len() {
+        features.flag("is_disabled_code", true);
+        return features;
+    }
+    features.flag("comment", true);
+    features.flag("in_test", filekind::is_test(source.path));
     let text = lines.join(" ");
     let words = words::split(&text);
     add_wording(&mut features, &lines, &words);
@@ -149,6 +146,17 @@ pub(super) fn features(source: &Source<'_>, file: &File, run: &Run<'_>) -> Featu
         lines.first().is_some_and(|line| line.is_empty()) && run.comments.len() > 1,
     );
     add_restating(&mut features, source, run, &words);
+    // What is said in brackets or after a dash is usually the reason, if it adds anything.
+    if let Some(at) = [" (", " - ", " — ", ", ", "; "]
+        .iter()
+        .filter_map(|mark| text.find(mark))
+        .min()
+    {
+        features.set(
+            "length_of_aside",
+            (words::split(&text[at..]).len().min(12) as f64).ln_1p(),
+        );
+    }
     add_place(&mut features, source, run);
     features
 }
@@ -160,6 +168,10 @@ fn add_wording(features: &mut Features, lines: &[&str], words: &[String]) {
         .count();
     features.flag("several_lines", prose_lines > 1);
     features.flag("paragraph", prose_lines > 2);
+    features.flag("few_words", words.len() <= 5);
+    // The other features read English, and silence must not pass for having nothing to say.
+    let foreign = words.iter().filter(|word| !word.is_ascii()).count();
+    features.flag("is_foreign", 3 * foreign > words.len());
     features.set("length", (words.len().clamp(2, 60) as f64 / 6.0).ln());
     let mut opening = words.iter().skip_while(|word| {
         matches!(

@@ -51,18 +51,11 @@ impl Model {
     }
 }
 
-/// The features of each piece, or `None` for those that only Jev may list.
-pub(super) fn features<'s>(source: &'s Source<'s>, pieces: &[Piece<'s>]) -> Vec<Option<Features>> {
-    if pieces.is_empty() {
-        return Vec::new();
-    }
-    let file = comment::File::of(source);
-    let describe = |piece: &Piece<'s>| match piece {
-        Piece::Comments(run) if run.role == Role::Plain => {
-            Some(comment::features(source, &file, run))
-        }
+/// `None` for the pieces that only Jev may list.
+pub(super) fn features(source: &Source<'_>, piece: &Piece<'_>) -> Option<Features> {
+    match piece {
+        Piece::Comments(run) if run.role == Role::Plain => Some(comment::features(source, run)),
         Piece::Comments(_) => None,
         Piece::Print(print) => Some(print::features(source, print)),
-    };
-    pieces.iter().map(describe).collect()
+    }
 }

@@ -68,6 +68,7 @@ pub(super) fn features(source: &Source<'_>, print: &Print<'_>) -> Features {
     flag("in_test", filekind::is_test(source.path));
     // A browser's console is not where a program's output goes.
     flag("to_console", text.starts_with("console."));
+    flag("is_bare_value", message.is_none() && !text.contains("()"));
     flag("behind_switch", statement.ancestors().any(is_gate));
     flag("in_handler", statement.ancestors().any(handles_error));
     flag(
@@ -100,6 +101,9 @@ pub(super) fn features(source: &Source<'_>, print: &Print<'_>) -> Features {
             "%#v",
             "=}",
             "={",
+            "= {",
+            ": {",
+            ": ${",
             "=%",
             "stringify",
         ]

@@ -1,1 +1,1 @@
-
+mod property;
