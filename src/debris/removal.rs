@@ -1,6 +1,6 @@
 //! Deleting candidates from a file, with proof that nothing else changed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Piece, pieces};
@@ -12,8 +12,9 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub enum Unsafe {
     #[error("the file can no longer be parsed")]
     Unparsed,
-    #[error("line {0} is no longer safe to delete")]
-    NotCandidate(u32),
+    /// The first line of each range that is not a candidate.
+    #[error("no longer safe to delete")]
+    NotCandidates(BTreeSet<u32>),
     #[error("deleting these lines would change the code around them")]
     ChangesCode,
 }
@@ -37,8 +38,12 @@ pub fn remove(
     let open: HashSet<usize> = lines.iter().flat_map(to_rows).collect();
     let pieces = pieces(&source, |row| open.contains(&row));
     let found: HashSet<RangeInclusive<usize>> = pieces.iter().map(Piece::rows).collect();
-    if let Some(stray) = lines.iter().find(|lines| !found.contains(&to_rows(lines))) {
-        return Err(Unsafe::NotCandidate(*stray.start()));
+    let strays = lines
+        .iter()
+        .filter(|lines| !found.contains(&to_rows(lines)));
+    let strays: BTreeSet<u32> = strays.map(|lines| *lines.start()).collect();
+    if !strays.is_empty() {
+        return Err(Unsafe::NotCandidates(strays));
     }
     if !is_proved(&source, &pieces) {
         return Err(Unsafe::ChangesCode);

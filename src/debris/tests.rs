@@ -408,7 +408,7 @@ fn removal_keeps_every_other_byte() {
 fn removal_refuses_lines_that_are_not_candidates() {
     let content = b"// One\n// two\na();\n";
     for lines in [1..=1, 1..=3, 3..=3, 0..=0, 9..=u32::MAX] {
-        let refusal = Unsafe::NotCandidate(*lines.start());
+        let refusal = Unsafe::NotCandidates([*lines.start()].into());
         assert_eq!(remove("a.js", content, &[lines]), Err(refusal));
     }
 }

@@ -1,1 +1,0 @@
-//! Removes listed debris from the working tree, and puts it back.
