@@ -1,14 +1,144 @@
-//! Codex's payloads and replies.
+//! Codex's payloads and replies. They follow Claude Code's, but for the differences noted here.
 
-use anyhow::Result;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use bstr::ByteSlice;
 use serde_json::Value;
 
-use super::input::{Input, Reply};
+use super::claude_code;
+use super::input::{
+    Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
+};
+use crate::events::{Ending, Host, Session};
 
-pub fn parse(_payload: &Value) -> Result<Option<Input>> {
-    Ok(None)
+/// How much of the transcript's end is searched: first a little, which nearly always does.
+const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
+
+pub fn parse(payload: &Value) -> Result<Option<Input>> {
+    let field = |pointer| string_at(payload, pointer);
+    let by_subagent = payload["agent_id"].is_string();
+    let happening = match field("/hook_event_name").unwrap_or_default().as_str() {
+        "PreToolUse" => Happening::BeforeTool(tool_use(payload)),
+        "PostToolUse" => Happening::AfterTool(tool_use(payload), outcome(payload)),
+        // A subagent's prompt is not the person's, and its end is not the turn's.
+        _ if by_subagent => return Ok(None),
+        "SessionStart" => Happening::SessionStart {
+            mid_work: payload["source"] == "compact",
+        },
+        "UserPromptSubmit" => Happening::Prompt {
+            text: field("/prompt").unwrap_or_default(),
+        },
+        "Stop" => Happening::TurnEnd(TurnEnd {
+            message: field("/last_assistant_message"),
+            after_block: payload["stop_hook_active"] == true,
+            ..TurnEnd::new(Ending::Finished)
+        }),
+        "Interrupt" => Happening::TurnEnd(TurnEnd::new(Ending::Interrupted)),
+        "SessionEnd" => Happening::TurnEnd(TurnEnd::new(Ending::SessionEnded)),
+        other => bail!("unknown event `{other}`"),
+    };
+    // Hooks run under a shared daemon, whose process and tmux pane are not the session's.
+    let session = Session {
+        id: field("/session_id").unwrap_or_default(),
+        host: Host::Codex,
+        ..Session::default()
+    };
+    Ok(Some(Input {
+        session,
+        cwd: field("/cwd").unwrap_or_else(|| ".".into()).into(),
+        happening,
+    }))
 }
 
-pub fn render(_payload: &Value, _reply: Reply) -> Option<Value> {
-    None
+/// Codex runs the tool after any reply that it does not understand, "ask" among them.
+pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
+    let reply = match reply {
+        Reply::Watch(_) => Reply::Nothing,
+        Reply::Ask(reason) => Reply::Deny(format!(
+            "{reason} A hook cannot ask for confirmation in Codex, so ask the user to run this."
+        )),
+        reply => reply,
+    };
+    claude_code::render(payload, reply)
+}
+
+/// The files that a patch in the `apply_patch` format names.
+pub fn patched_paths(patch: &str) -> Vec<PathBuf> {
+    let headers = ["Add File:", "Update File:", "Delete File:", "Move to:"];
+    let path = |line: &str| {
+        let header = line.trim().strip_prefix("*** ")?;
+        let path = headers.iter().find_map(|lead| header.strip_prefix(lead))?;
+        Some(PathBuf::from(path.trim()))
+    };
+    patch.lines().filter_map(path).collect()
+}
+
+fn tool_use(payload: &Value) -> ToolUse {
+    let name = string_at(payload, "/tool_name").unwrap_or_default();
+    let command = string_at(payload, "/tool_input/command").unwrap_or_default();
+    let action = match name.as_str() {
+        "Bash" => Action::Shell { command },
+        "apply_patch" => Action::Edit {
+            paths: patched_paths(&command),
+        },
+        name if name.starts_with("mcp__") => Action::Mcp,
+        _ => Action::Other,
+    };
+    ToolUse {
+        name,
+        action,
+        input: payload["tool_input"].clone(),
+        permission_mode: string_at(payload, "/permission_mode"),
+        by_subagent: payload["agent_id"].is_string(),
+    }
+}
+
+fn outcome(payload: &Value) -> ToolOutcome {
+    let exit = if payload["tool_name"] == "Bash" {
+        Exit::from_status(exit_status(payload))
+    } else if payload["tool_response"]["isError"] == true {
+        Exit::Failure
+    } else {
+        // A patch that does not apply is never reported.
+        Exit::Success
+    };
+    ToolOutcome {
+        exit,
+        wrote: Vec::new(),
+    }
+}
+
+/// Only the transcript has it. That format is not stable, so any surprise means "unknown".
+fn exit_status(payload: &Value) -> Option<i64> {
+    let id = string_at(payload, "/tool_use_id")?;
+    let path = PathBuf::from(string_at(payload, "/transcript_path")?);
+    let length = path.metadata().ok().filter(|file| file.is_file())?.len();
+    let mut transcript = File::open(path).ok()?;
+    let status = |line: &[u8]| {
+        let line: Value = serde_json::from_slice(line).ok()?;
+        let (kind, item) = (&line["payload"]["type"], &line["payload"]["item"]);
+        (kind == "item_completed" && item["id"] == id).then(|| item["exit_code"].as_i64())?
+    };
+    TRANSCRIPT_TAILS.into_iter().find_map(|size| {
+        let mut tail = Vec::new();
+        transcript
+            .seek(SeekFrom::Start(length.saturating_sub(size)))
+            .ok()?;
+        transcript.read_to_end(&mut tail).ok()?;
+        let lines = tail.lines().rev();
+        lines.filter(|line| line.contains_str(&id)).find_map(status)
+    })
+}
+
+impl Exit {
+    pub(super) fn from_status(status: Option<i64>) -> Self {
+        match status {
+            Some(0) => Self::Success,
+            Some(_) => Self::Failure,
+            None => Self::Unknown,
+        }
+    }
 }

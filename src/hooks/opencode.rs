@@ -1,14 +1,123 @@
-//! OpenCode's payloads and replies.
+//! The payloads and replies of our bridge plugin for OpenCode, `integrations/opencode`.
+//!
+//! A payload wraps OpenCode's own object, as `data`, in what only the bridge can know: the
+//! directory, and the top-level session that a subagent's work belongs to.
 
-use anyhow::Result;
-use serde_json::Value;
+use std::path::PathBuf;
 
-use super::input::{Input, Reply};
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
 
-pub fn parse(_payload: &Value) -> Result<Option<Input>> {
-    Ok(None)
+use super::codex::patched_paths;
+use super::input::{
+    Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
+};
+use crate::events::{Ending, Host, Session};
+
+pub fn parse(payload: &Value) -> Result<Option<Input>> {
+    let field = |pointer| string_at(payload, pointer);
+    let happening = match field("/event").unwrap_or_default().as_str() {
+        "session.seen" => Happening::SessionStart { mid_work: false },
+        // An execution that no prompt began has no text, which marks it as the host's doing.
+        "prompt" | "session.execution.started" => Happening::Prompt {
+            text: unquoted(field("/data/prompt/text").unwrap_or_default()),
+        },
+        "execute.before" => Happening::BeforeTool(tool_use(payload)),
+        "execute.after" => Happening::AfterTool(tool_use(payload), outcome(&payload["data"])),
+        "idle" | "session.execution.succeeded" => Happening::TurnEnd(TurnEnd {
+            message: field("/data/message"),
+            after_block: payload["data"]["afterBlock"] == true,
+            background_tasks: !payload["data"]["background"][0].is_null(),
+            ..TurnEnd::new(Ending::Finished)
+        }),
+        "session.execution.failed" => Happening::TurnEnd(TurnEnd::new(Ending::Failed)),
+        "session.execution.interrupted" => Happening::TurnEnd(TurnEnd::new(Ending::Interrupted)),
+        "notice" => Happening::NoticeWanted,
+        other => bail!("unknown event `{other}`"),
+    };
+    // The plugin runs in a shared service, whose tmux pane is not the session's.
+    let session = Session {
+        id: field("/session/id").unwrap_or_default(),
+        host: Host::Opencode,
+        name: field("/session/title"),
+        pid: payload["pid"].as_u64().and_then(|pid| pid.try_into().ok()),
+        tmux: None,
+    };
+    let mut cwd = PathBuf::from(field("/cwd").unwrap_or_else(|| ".".into()));
+    if payload["data"]["tool"] == "shell" {
+        cwd.extend(field("/data/input/workdir"));
+    }
+    Ok(Some(Input {
+        session,
+        cwd,
+        happening,
+    }))
 }
 
-pub fn render(_payload: &Value, _reply: Reply) -> Option<Value> {
-    None
+pub fn render(_payload: &Value, reply: Reply) -> Option<Value> {
+    Some(match reply {
+        Reply::Nothing => return None,
+        Reply::Tell(line) | Reply::Answer(line) => json!({ "tell": line }),
+        Reply::Inform { agent, person } => json!({ "inform": agent, "tell": person }),
+        Reply::Watch(path) => json!({ "watch": path.to_string_lossy() }),
+        Reply::Ask(reason) => json!({ "ask": reason }),
+        Reply::Deny(reason) => json!({ "deny": reason }),
+        Reply::Block(reason) => json!({ "block": reason }),
+    })
+}
+
+/// `opencode run` puts quotes around an argument that has a space.
+fn unquoted(prompt: String) -> String {
+    match prompt
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inner) if !inner.replace("\\\"", "").contains('"') => inner.replace("\\\"", "\""),
+        _ => prompt,
+    }
+}
+
+fn tool_use(payload: &Value) -> ToolUse {
+    let input = &payload["data"]["input"];
+    let argument = |pointer| string_at(input, pointer);
+    let mut name = string_at(payload, "/data/tool").unwrap_or_default();
+    let action = match name.as_str() {
+        "shell" => Action::Shell {
+            command: argument("/command").unwrap_or_default(),
+        },
+        "edit" | "write" => Action::Edit {
+            paths: argument("/path").into_iter().map(PathBuf::from).collect(),
+        },
+        "patch" => Action::Edit {
+            paths: patched_paths(&argument("/patchText").unwrap_or_default()),
+        },
+        // `SERVER_TOOL`, renamed as the other hosts have it.
+        mcp if mcp.contains('_') => {
+            name = format!("mcp__{}", mcp.replacen('_', "__", 1));
+            Action::Mcp
+        }
+        _ => Action::Other,
+    };
+    ToolUse {
+        name,
+        action,
+        input: input.clone(),
+        permission_mode: None,
+        by_subagent: payload["data"]["sessionID"] != payload["session"]["id"],
+    }
+}
+
+fn outcome(call: &Value) -> ToolOutcome {
+    let exit = if call["status"] != "completed" {
+        Exit::Aborted
+    } else if call["tool"] == "shell" {
+        // A command in the background has no status yet.
+        Exit::from_status(call["result"]["output"]["exit"].as_i64())
+    } else {
+        Exit::Success
+    };
+    ToolOutcome {
+        exit,
+        wrote: Vec::new(),
+    }
 }
