@@ -1,14 +1,203 @@
-//! `setup`.
+//! `setup`: prints its plan, asks, installs, and offers what is off by default.
 
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
 
-use super::context::Context;
+use super::context::{Context, confirm, print, terminal_width};
+use super::login;
+use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
+use crate::events::Host;
+use crate::settings::{self, Gate};
+use crate::setup::{self, Binary, Target};
+use crate::{credentials, platform, rules, text};
 
+/// `uninstall` takes these too.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Only this agent (repeatable); by default, all that are found
+    #[arg(long, value_enum)]
+    host: Vec<Host>,
+    /// For this repository only
+    #[arg(long)]
+    project: bool,
+    /// Go ahead without asking; this turns on nothing optional
+    #[arg(long, short)]
+    yes: bool,
+}
 
-pub fn run(_args: &Args, _context: &Context) -> Result<ExitCode> {
-    bail!("`setup` is not built yet")
+impl Args {
+    /// The hosts that were named, or else those that are `wanted`.
+    pub fn targets(
+        &self,
+        context: &Context,
+        binary: &Binary,
+        wanted: impl Fn(&Target) -> bool,
+    ) -> Result<Vec<Target>> {
+        let project = self.project.then(|| context.root()).transpose()?;
+        let hosts = Host::value_variants().iter();
+        let all = hosts.map(|&host| Target::new(host, project.as_deref(), binary));
+        let chosen =
+            |it: &Target| self.host.contains(&it.host) || (self.host.is_empty() && wanted(it));
+        Ok(all.filter(chosen).collect())
+    }
+
+    /// Whether to carry out the plan that was printed. Says so if not.
+    pub fn approves(&self) -> Result<bool> {
+        if self.yes {
+            return Ok(true);
+        }
+        if !io::stdin().is_terminal() {
+            print("Nothing was changed: there is no terminal to ask on. Pass --yes to go ahead.")?;
+            return Ok(false);
+        }
+        Ok(confirm("Go ahead?")? || print("Nothing was changed.").map(|()| false)?)
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let binary = Binary::current()?;
+    let targets = args.targets(context, &binary, |target| setup::is_present(target.host))?;
+    ensure!(
+        !targets.is_empty(),
+        "found none of Claude Code, Codex and OpenCode; install one, or name it with --host"
+    );
+    let (mut to_install, mut complete) = (Vec::new(), true);
+    for target in &targets {
+        print_heading(target)?;
+        if args.project && Target::new(target.host, None, &binary).is_installed() {
+            print("  already set up for all repositories")?;
+            continue;
+        }
+        let uneditable = target.uneditable();
+        match target.plan() {
+            Ok(steps) if steps.is_empty() && uneditable.is_empty() => print("  up to date")?,
+            Ok(steps) => {
+                print_steps(&steps)?;
+                to_install.push((target, uneditable.is_empty()));
+            }
+            Err(error) => {
+                print_trouble(&error)?;
+                complete = false;
+            }
+        }
+        for file in uneditable {
+            print_trouble(&file)?;
+            print(format!(
+                "  It is left as it is. Add this by hand:\n\n{}",
+                file.snippet
+            ))?;
+            complete = false;
+        }
+    }
+    print_privacy(context)?;
+    let status = ExitCode::from(u8::from(!complete));
+    if !to_install.is_empty() && !args.approves()? {
+        return Ok(status);
+    }
+    for (target, whole) in to_install {
+        target.install()?;
+        let (title, next) = (target.title(), target.next_step());
+        if whole {
+            print_paragraph(&format!(
+                "{} {title} is set up. Next, {next}.",
+                paint(GREEN, "✓")
+            ))?;
+        } else {
+            print_paragraph(&format!(
+                "{title} needs the edit above. After that, {next}."
+            ))?;
+        }
+    }
+    if !args.yes && io::stdin().is_terminal() {
+        make_offers(context)?;
+    }
+    if matches!(credentials::find(), Ok(None)) {
+        print("There is no API key yet; `jev-lens login` stores one.")?;
+    }
+    print("`jev-lens doctor` checks the installation, and `jev-lens uninstall` undoes it.")?;
+    Ok(status)
+}
+
+fn print_privacy(context: &Context) -> Result<()> {
+    print(format!("\n{}", paint(BOLD, "What leaves this machine")))?;
+    print_paragraph(&format!(
+        "With an API key, each turn's diff, your prompts and the repository's rules go to Jev, \
+         with secrets redacted and secret files left out. So do check commands, the agent's last \
+         message, what it gives the MCP tools and, with the gate on, risky tool calls. With no \
+         key and no endpoint of your own, nothing is sent. To keep a repository on this machine, \
+         put `judge: local` in its {}, or list it under `local_paths` in {}.",
+        rules::CONFIG_PATH,
+        short(&settings::user_config_path()),
+    ))?;
+    if let Some(why) = context.unchecked_settings.why_kept_local(&context.cwd) {
+        print_paragraph(&format!("Here, {}.", text::one_line(&why)))?;
+    }
+    print("")
+}
+
+fn make_offers(context: &Context) -> Result<()> {
+    let current = context.settings()?;
+    print("")?;
+    if credentials::find()?.is_none() && confirm("Store a TypeSafe API key now?")? {
+        // A slip at that prompt should not cost the other offers.
+        if let Err(error) = login::run(&login::Args::default(), context) {
+            print_trouble(&error)?;
+        }
+    }
+    let gate = "Turn on the gate, which stops dangerous tool calls, in all repositories?";
+    if current.gate == Gate::Off && confirm(gate)? {
+        turn_on("gate", "standard")?;
+    }
+    let stop_check =
+        "Turn on the stop check, which sends the agent back after a false \"tests pass\"?";
+    if !current.stop_check && confirm(stop_check)? {
+        turn_on("stop_check", "true")?;
+    }
+    if let Ok(root) = context.root()
+        && !root.join(rules::RULES_PATH).exists()
+        && confirm(&format!("Write starter rules to {}?", rules::RULES_PATH))?
+    {
+        let path = root.join(rules::RULES_PATH);
+        fs::create_dir_all(path.parent().unwrap_or(&root))?;
+        File::create_new(path)?.write_all(rules::STARTER_RULES.as_bytes())?;
+    }
+    print("")
+}
+
+fn turn_on(name: &str, value: &str) -> Result<()> {
+    settings::update_user_config(&[(name, value.into())])?;
+    let path = short(&settings::user_config_path());
+    print(format!("  `{name}: {value}` is now in {path}."))
+}
+
+pub fn print_heading(target: &Target) -> Result<()> {
+    let place = paint(DIM, short(target.config_dir()));
+    print(format!("{}  {place}", paint(BOLD, target.title())))
+}
+
+pub fn print_steps(steps: &[(&Path, String)]) -> Result<()> {
+    let line = |(path, what): &(&Path, String)| print(format!("  {}: {what}", short(path)));
+    steps.iter().try_for_each(line)
+}
+
+pub fn print_trouble(trouble: &impl std::fmt::Display) -> Result<()> {
+    print(format!(
+        "  {}",
+        paint(RED, text::one_line(&format!("{trouble:#}")))
+    ))
+}
+
+pub fn print_paragraph(text: &str) -> Result<()> {
+    print(wrap(text, terminal_width().unwrap_or(usize::MAX)).join("\n"))
+}
+
+fn short(path: &Path) -> String {
+    let inside = path.strip_prefix(platform::home());
+    let path = inside.map_or_else(|_| path.to_owned(), |rest| PathBuf::from("~").join(rest));
+    text::one_line(&path.to_string_lossy()).into_owned()
 }

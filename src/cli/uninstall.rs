@@ -1,14 +1,42 @@
-//! `uninstall`.
+//! `uninstall`: takes out of the hosts what `setup` put in.
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::context::Context;
+use super::context::{Context, print};
+pub use super::setup::Args;
+use super::setup::{print_heading, print_paragraph, print_steps, print_trouble};
+use crate::setup::{Binary, Target};
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: &Args, _context: &Context) -> Result<ExitCode> {
-    bail!("`uninstall` is not built yet")
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let mut targets = args.targets(context, &Binary::current()?, |_| true)?;
+    targets.retain(Target::is_installed);
+    if targets.is_empty() {
+        print("Nothing to undo. Pass --project here only if you passed it to setup.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut removable = Vec::new();
+    for target in &targets {
+        print_heading(target)?;
+        match target.removal_plan() {
+            Ok(steps) => {
+                print_steps(&steps)?;
+                removable.push(target);
+            }
+            Err(error) => print_trouble(&error)?,
+        }
+    }
+    print("")?;
+    if !removable.is_empty() && args.approves()? {
+        for target in &removable {
+            target.uninstall()?;
+            print(format!("Removed from {}.", target.title()))?;
+        }
+        print_paragraph(
+            "Your settings, rules, key and history stay. `jev-lens login --remove` deletes the \
+             key, and `jev-lens forget` a repository's history.",
+        )?;
+    }
+    Ok(u8::from(removable.len() < targets.len()).into())
 }

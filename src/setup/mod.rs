@@ -1,1 +1,20 @@
+//! Installing jev-lens into the hosts, taking it out again, and checking on it.
+//!
+//! A *target* is one host, for all repositories or for one. Its *layout* is what an installation
+//! consists of: *folders* that are ours alone, and *edits* to files that are the user's. A *receipt*
+//! remembers what the edits cannot tell afterwards. No host is ever started.
 
+mod assets;
+mod check;
+mod config_file;
+pub mod doctor;
+mod folder;
+mod hosts;
+mod json;
+mod receipt;
+mod target;
+
+pub use check::{Check, Status};
+pub use config_file::Uneditable;
+pub use hosts::is_present;
+pub use target::{Binary, Target};

@@ -1,5 +1,50 @@
-//! Setup, the wire formats, and the real hosts.
+//! Setup and upkeep, the wire formats of Codex and OpenCode, and the real hosts.
 
 mod real_claude;
-#[allow(dead_code)]
 pub mod rig;
+mod setup;
+
+use std::os::unix::fs::symlink;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::support::agent::{paths, row};
+use crate::support::sandbox::Sandbox;
+
+/// A sandbox that can find no host on PATH and no credential store on the session bus.
+fn without_hosts() -> Sandbox {
+    let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
+    let bin = sandbox.home.join("bin");
+    fs::create_dir(&bin).unwrap();
+    let mut gits = env::split_paths(&sandbox.env["PATH"]).map(|dir| dir.join("git"));
+    symlink(gits.find(|git| git.is_file()).unwrap(), bin.join("git")).unwrap();
+    let no_bus = format!("unix:path={}/no-bus", sandbox.home.display());
+    sandbox.set("PATH", bin.display());
+    sandbox.set("DBUS_SESSION_BUS_ADDRESS", no_bus);
+    sandbox
+}
+
+/// Checks that the verdict flags `path` alone, as the agent's work on `prompt`.
+#[track_caller]
+fn assert_flags(verdict: &Value, path: &str, prompt: &str) {
+    assert_eq!(paths(verdict), [path], "{verdict:#}");
+    let file = row(verdict, path);
+    assert_eq!(
+        (&file["flagged"], &file["author"]),
+        (&true.into(), &"agent".into())
+    );
+    let index = file["prompt_index"].as_u64().unwrap() as usize;
+    assert_eq!(verdict["prompts"][index], prompt, "{verdict:#}");
+}
+
+/// The codes of `doctor`'s checks on `subject`, between spaces.
+fn doctor_codes(sandbox: &Sandbox, subject: &str) -> String {
+    let report: Value = serde_json::from_slice(&sandbox.run(&["doctor", "--json"]).stdout).unwrap();
+    let checks = report["checks"].as_array().unwrap().iter();
+    let codes = checks.filter(|check| check["id"] == subject).map(|check| {
+        assert_eq!(check["remedy"].is_string(), check["status"] != "OK");
+        check["code"].as_str().unwrap()
+    });
+    codes.collect::<Vec<_>>().join(" ")
+}

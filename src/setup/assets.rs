@@ -1,0 +1,48 @@
+//! The files under `integrations/`, embedded so that `setup` needs no checkout.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use super::Binary;
+
+static INTEGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/integrations");
+
+pub const MARKETPLACE: &str = include_str!("../../.claude-plugin/marketplace.json");
+pub const CODEX_HOOKS: &str = include_str!("../../integrations/codex/hooks.json");
+
+pub type Files = Vec<(PathBuf, String)>;
+
+/// The files under `integrations/<folder>`, by their paths below it, made to call `binary`.
+pub fn files(folder: &str, binary: &Binary) -> Files {
+    let mut files = Files::new();
+    let mut entries: Vec<&DirEntry> = INTEGRATIONS.entries().iter().collect();
+    while let Some(entry) = entries.pop() {
+        entries.extend(entry.children());
+        let text = entry.as_file().and_then(|file| file.contents_utf8());
+        if let (Some(text), Ok(path)) = (text, entry.path().strip_prefix(folder)) {
+            files.push((path.to_owned(), naming_binary(path, text, binary)));
+        }
+    }
+    files
+}
+
+/// The skills, which are the same for every host.
+pub fn skills(binary: &Binary) -> Files {
+    files("claude-code/skills", binary)
+}
+
+fn naming_binary(path: &Path, text: &str, binary: &Binary) -> String {
+    if path.ends_with("SKILL.md") && !binary.on_path {
+        let command = binary.shell_word();
+        return format!(
+            "{text}\nOn this machine `jev-lens` is not on PATH. Run it as `{command}`.\n"
+        );
+    }
+    let quoted = serde_json::Value::from(binary.path.as_str());
+    [r#""command": "#, "BINARY = "]
+        .iter()
+        .fold(text.to_owned(), |text, lead| {
+            text.replace(&format!("{lead}\"jev-lens\""), &format!("{lead}{quoted}"))
+        })
+}

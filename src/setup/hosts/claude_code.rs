@@ -1,0 +1,147 @@
+//! Claude Code: a local marketplace that holds the plugin, and two settings that point to it.
+//!
+//! Claude Code installs the plugin from those settings when it next starts. `claude plugin install`
+//! would do the same, but it reformats the settings and needs `claude` on PATH.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Layout, dir_from_env};
+use crate::platform;
+use crate::setup::config_file::{self, Edit, Entries};
+use crate::setup::folder::Folder;
+use crate::setup::{Binary, Check, assets, json};
+
+const MARKETPLACE: &str = "jev-lens";
+const PLUGIN: &str = "jev-lens@jev-lens";
+
+pub fn user_dir() -> PathBuf {
+    dir_from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home().join(".claude"))
+}
+
+pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
+    let config_dir = project.map_or_else(user_dir, |root| root.join(".claude"));
+    // The local settings are the ones that are not committed, and the path is this machine's.
+    let settings = project.map_or("settings.json", |_| "settings.local.json");
+    // Claude Code knows a marketplace by its name, so all targets share one.
+    let marketplace = user_dir().join("jev-lens-plugin");
+    let mut files = assets::files("claude-code", binary);
+    for (path, _) in &mut files {
+        *path = Path::new("integrations/claude-code").join(&path);
+    }
+    files.push((
+        ".claude-plugin/marketplace.json".into(),
+        assets::MARKETPLACE.into(),
+    ));
+    Layout {
+        name: "claude-code",
+        title: "Claude Code",
+        edits: vec![Edit {
+            path: config_dir.join(settings),
+            summary: "the plugin and its marketplace",
+            entries: Box::new(Settings::new(&marketplace)),
+        }],
+        folders: vec![Folder {
+            path: marketplace,
+            summary: "the plugin: hooks, commands, skills, MCP server",
+            files,
+        }],
+        config_dir,
+        next_step: "restart Claude Code (2.1.139 or later)",
+        obstacle,
+        remove_traces,
+    }
+}
+
+/// Our settings, as (section, name, value).
+struct Settings([(&'static str, &'static str, Value); 2]);
+
+impl Settings {
+    fn new(marketplace: &Path) -> Self {
+        let source = json!({"source": "directory", "path": marketplace.to_string_lossy()});
+        Self([
+            (
+                "extraKnownMarketplaces",
+                MARKETPLACE,
+                json!({"source": source}),
+            ),
+            ("enabledPlugins", PLUGIN, json!(true)),
+        ])
+    }
+}
+
+impl Entries for Settings {
+    fn add_to(&self, text: &str) -> Result<String> {
+        json::edit(text, |root| {
+            for (section, name, value) in &self.0 {
+                json::set(&json::section(root, section)?, name, value);
+            }
+            Ok(())
+        })
+    }
+
+    fn remove_from(&self, text: &str) -> Result<String> {
+        json::edit(text, |root| {
+            for (section, name, _) in &self.0 {
+                if let Some(object) = root.object_value(section)
+                    && json::remove(&object, name)
+                    && object.properties().is_empty()
+                {
+                    json::remove(root, section);
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn obstacle(config_dir: &Path) -> Option<Check> {
+    // The first file that has a setting decides it.
+    let paths = [
+        config_dir.join("settings.local.json"),
+        config_dir.join("settings.json"),
+        user_dir().join("settings.json"),
+    ];
+    let files = paths.map(|path| (json::read(&path), path));
+    let file_with = |pointer: &str, value: bool| {
+        let mut values = files
+            .iter()
+            .map(|(file, path)| (file.pointer(pointer), path));
+        let (found, path) = values.find(|(found, _)| found.is_some())?;
+        (found? == value).then(|| path.display())
+    };
+    if let Some(path) = file_with("/disableAllHooks", true) {
+        let message = format!("`disableAllHooks` is set in {path}");
+        return Some(Check::warn("DISABLED", message, "remove that setting"));
+    }
+    let path = file_with(&format!("/enabledPlugins/{PLUGIN}"), false)?;
+    let remedy = format!("run `claude plugin enable {PLUGIN}`");
+    let message = format!("the plugin is disabled in {path}");
+    Some(Check::warn("DISABLED", message, remedy))
+}
+
+/// Without this, `/plugin` would go on listing a marketplace whose folder is gone.
+fn remove_traces(_: &Path) -> Result<()> {
+    let plugins = user_dir().join("plugins");
+    for (file, section, name) in [
+        ("known_marketplaces.json", None, MARKETPLACE),
+        ("installed_plugins.json", Some("plugins"), PLUGIN),
+    ] {
+        config_file::rewrite(&plugins.join(file), |text| {
+            json::edit(text, |root| {
+                let object = section.map_or(Some(root.clone()), |name| root.object_value(name));
+                if let Some(object) = object {
+                    json::remove(&object, name);
+                }
+                Ok(())
+            })
+        })?;
+    }
+    // Neither exists if Claude Code has not been started since `setup`.
+    let _ = fs::remove_dir_all(plugins.join("cache").join(MARKETPLACE));
+    let _ = fs::remove_dir(plugins.join("data").join(PLUGIN.replace('@', "-")));
+    Ok(())
+}

@@ -1,0 +1,214 @@
+//! Installing into one target, uninstalling from it, and inspecting it.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use super::check::Check;
+use super::config_file::{Edit, Uneditable};
+use super::folder::Folder;
+use super::hosts::{self, Layout};
+use super::receipt::Receipt;
+use crate::events::Host;
+
+/// The executable that the hosts are to call.
+pub struct Binary {
+    pub path: String,
+    pub on_path: bool,
+}
+
+impl Binary {
+    pub fn current() -> Result<Self> {
+        let real = env::current_exe()?.canonicalize()?;
+        // A package manager's link survives upgrades, while the file behind it moves.
+        let link = hosts::find_program("jev-lens");
+        let link = link.filter(|link| link.canonicalize().is_ok_and(|path| path == real));
+        let path = link.as_ref().unwrap_or(&real).to_str();
+        Ok(Self {
+            path: path
+                .context("the path of this binary is not UTF-8; move it and run it again")?
+                .to_owned(),
+            on_path: link.is_some(),
+        })
+    }
+
+    pub fn shell_word(&self) -> Cow<'_, str> {
+        // Only a NUL cannot be quoted, and no path has one.
+        shlex::try_quote(&self.path).unwrap_or_default()
+    }
+}
+
+pub struct Target {
+    pub host: Host,
+    project: Option<PathBuf>,
+    binary: PathBuf,
+    layout: Layout,
+}
+
+impl Target {
+    /// `host` for the repository at `project`, or else for all repositories.
+    pub fn new(host: Host, project: Option<&Path>, binary: &Binary) -> Self {
+        Self {
+            host,
+            project: project.map(Path::to_owned),
+            binary: PathBuf::from(&binary.path),
+            layout: hosts::layout(host, project, binary),
+        }
+    }
+
+    /// The host as `--host` takes it.
+    pub fn name(&self) -> &'static str {
+        self.layout.name
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.layout.title
+    }
+
+    pub fn config_dir(&self) -> &Path {
+        &self.layout.config_dir
+    }
+
+    /// What the user has to do once the files are in place.
+    pub fn next_step(&self) -> &'static str {
+        self.layout.next_step
+    }
+
+    pub fn is_installed(&self) -> bool {
+        let edited = |edit: &Edit| edit.is_applied().unwrap_or(false);
+        Receipt::load(self.config_dir()).is_some()
+            || self.layout.edits.iter().any(edited)
+            || self
+                .own_folders()
+                .any(|folder| folder.is_installed() && folder.path.starts_with(self.config_dir()))
+    }
+
+    /// What `install` would change, as (path, description). It fails if a file is in the way.
+    pub fn plan(&self) -> Result<Vec<(&Path, String)>> {
+        let mut steps = Vec::new();
+        for folder in &self.layout.folders {
+            folder.ensure_replaceable()?;
+            if !folder.is_current() {
+                steps.push((folder.path.as_path(), format!("write {}", folder.summary)));
+            }
+        }
+        for edit in &self.layout.edits {
+            if edit.is_needed().unwrap_or(false) {
+                steps.push((edit.path.as_path(), format!("add {}", edit.summary)));
+            }
+        }
+        Ok(steps)
+    }
+
+    /// The files that `install` would leave for the user to edit.
+    pub fn uneditable(&self) -> Vec<Uneditable> {
+        let edits = self.layout.edits.iter();
+        edits.filter_map(|edit| edit.is_needed().err()).collect()
+    }
+
+    pub fn install(&self) -> Result<()> {
+        let edits = self.layout.edits.iter();
+        let edits: Vec<_> = edits.filter(|edit| edit.is_needed().is_ok()).collect();
+        let mut receipt = Receipt::load(self.config_dir()).unwrap_or_default();
+        receipt.config_dir = self.config_dir().to_owned();
+        receipt.binary = self.binary.clone();
+        receipt.folders = self
+            .layout
+            .folders
+            .iter()
+            .map(|it| it.path.clone())
+            .collect();
+        for path in receipt
+            .folders
+            .iter()
+            .chain(edits.iter().map(|it| &it.path))
+        {
+            let missing = path.ancestors().skip(1).take_while(|dir| !dir.exists());
+            receipt.new_dirs.extend(missing.map(Path::to_owned));
+        }
+        for edit in &edits {
+            let earlier = receipt.undo.remove(&edit.path);
+            let undo = edit.prepare_undo(earlier.as_ref())?;
+            receipt
+                .undo
+                .extend(undo.map(|undo| (edit.path.clone(), undo)));
+        }
+        // The receipt goes first, so that an installation cut short can still be undone.
+        receipt.save()?;
+        self.layout.folders.iter().try_for_each(Folder::write)?;
+        edits.iter().try_for_each(|edit| edit.apply())
+    }
+
+    /// What `uninstall` would change, as (path, description). It fails if a file cannot be parsed.
+    pub fn removal_plan(&self) -> Result<Vec<(&Path, String)>> {
+        let mut steps = Vec::new();
+        for edit in &self.layout.edits {
+            let applied = edit
+                .is_applied()
+                .with_context(|| format!("mend {} and run uninstall again", edit.path.display()))?;
+            if applied {
+                steps.push((edit.path.as_path(), format!("remove {}", edit.summary)));
+            }
+        }
+        for folder in self.own_folders().filter(|folder| folder.is_installed()) {
+            steps.push((folder.path.as_path(), format!("delete {}", folder.summary)));
+        }
+        Ok(steps)
+    }
+
+    pub fn uninstall(&self) -> Result<()> {
+        let receipt = Receipt::load(self.config_dir()).unwrap_or_default();
+        if self.own_folders().count() == self.layout.folders.len() {
+            (self.layout.remove_traces)(self.config_dir())?;
+        }
+        for edit in &self.layout.edits {
+            edit.revert(receipt.undo.get(&edit.path))?;
+        }
+        self.own_folders().try_for_each(Folder::remove)?;
+        Receipt::delete(self.config_dir())?;
+        for dir in receipt.new_dirs.iter().rev() {
+            // Fails, rightly, if anything else has moved in.
+            let _ = fs::remove_dir(dir);
+        }
+        Ok(())
+    }
+
+    /// Whether an installed target will call us.
+    pub fn inspect(&self) -> Check {
+        let flag = self.project.as_ref().map_or("", |_| " --project");
+        let setup = format!("run `jev-lens setup --host {}{flag}`", self.name());
+        let place = self.config_dir().display();
+        if let Some(file) = self.uneditable().first() {
+            let remedy = format!("mend the file, then {setup}");
+            return Check::fail("INSPECTION_FAILED", file.to_string(), remedy);
+        }
+        let binary = Receipt::load(self.config_dir()).map(|receipt| receipt.binary);
+        let binary = binary.as_ref().unwrap_or(&self.binary);
+        if !binary.is_file() {
+            let message = format!("its hooks call {}, which is gone", binary.display());
+            return Check::fail("BINARY_MISSING", message, setup);
+        }
+        if let Some(obstacle) = (self.layout.obstacle)(self.config_dir()) {
+            return obstacle;
+        }
+        if *binary != self.binary {
+            let message = format!("its hooks call another binary, {}", binary.display());
+            return Check::warn("OUTDATED", message, setup);
+        }
+        if !self.plan().is_ok_and(|steps| steps.is_empty()) {
+            let message = format!("the installation in {place} is incomplete or out of date");
+            return Check::warn("OUTDATED", message, setup);
+        }
+        Check::ok("INSTALLED", format!("installed in {place}"))
+    }
+
+    /// The folders that no other target needs.
+    fn own_folders(&self) -> impl Iterator<Item = &Folder> {
+        let mut others = Receipt::all();
+        others.retain(|other| other.config_dir != self.config_dir() && other.config_dir.exists());
+        let folders = self.layout.folders.iter();
+        folders.filter(move |folder| !others.iter().any(|it| it.folders.contains(&folder.path)))
+    }
+}
