@@ -9,7 +9,6 @@ local notify = require("jev-lens.notify")
 local popup = require("jev-lens.popup")
 local repos = require("jev-lens.repo")
 local strip = require("jev-lens.strip")
-local text = require("jev-lens.text")
 local verdicts = require("jev-lens.verdict")
 
 local M = {}
@@ -45,15 +44,14 @@ end
 local function mark_reviewed(selection, paths)
   -- The id makes the binary accept what was shown, and nothing that came after it.
   local args = vim.list_extend({ "--verdict", selection.verdict.id, "--" }, paths)
-  local subject = #paths == 1 and paths[1]
-    or text.count(#paths > 0 and #paths or #selection.verdict.files, "file")
-  binary.run(selection.repo, "reviewed", args, confirming(subject .. " marked reviewed"))
+  binary.run(selection.repo, "reviewed", args, notify.output)
 end
 
 function M.show()
   local selection = select_all()
   if selection and vim.fn.getcmdwintype() == "" then
     popup.open(selection.repo, selection.verdict)
+    lens.recheck()
   end
 end
 
@@ -195,11 +193,7 @@ M.keys = {
   end,
 
   send = function(selection)
-    binary.run(selection.repo, "send", findings_of(selection.target), function(output)
-      if output then
-        notify.info(vim.trim(output):match("[^\n]*"))
-      end
-    end)
+    binary.run(selection.repo, "send", findings_of(selection.target), notify.output)
   end,
 
   copy = function(selection)

@@ -44,20 +44,31 @@ function M.spawn(argv, options, on_exit)
   end
 end
 
----Runs a subcommand in `repo`. A failure is shown to the person, and `on_exit` then gets nil.
+---Runs a subcommand in `repo`. `on_exit` gets its output, or nil and the reason.
 ---@param repo jevlens.Repo
 ---@param subcommand string
 ---@param args string[]
----@param on_exit? fun(output?: string)
-function M.run(repo, subcommand, args, on_exit)
+---@param on_exit fun(output?: string, failure?: string)
+function M.try(repo, subcommand, args, on_exit)
   local judge = subcommand == "judge" and config.options.judge_cmd
   local argv = judge and vim.list_slice(judge) or vim.list_extend(M.command(), { subcommand })
   vim.list_extend(argv, { "--cwd", repo.root })
   vim.list_extend(argv, args)
   M.spawn(argv, { cwd = repo.root, env = { JEV_LENS_DIR = config.data_dir() } }, function(output, failure)
+    local missing = failure and vim.fn.executable(argv[1]) == 0
+    on_exit(output, missing and failure .. "; install it, or set `cmd` in setup()" or failure)
+  end)
+end
+
+---Like `try`, but shows a failure to the person.
+---@param repo jevlens.Repo
+---@param subcommand string
+---@param args string[]
+---@param on_exit? fun(output?: string)
+function M.run(repo, subcommand, args, on_exit)
+  M.try(repo, subcommand, args, function(output, failure)
     if failure then
-      local remedy = vim.fn.executable(argv[1]) == 0 and "; install it, or set `cmd` in setup()" or ""
-      notify.say(failure .. remedy, vim.log.levels.ERROR)
+      notify.say(failure, vim.log.levels.ERROR)
     end
     if on_exit then
       on_exit(output)

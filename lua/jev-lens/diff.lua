@@ -111,7 +111,7 @@ function M.open(selection, on_close)
   local file, name = verdicts.file(selection.verdict, path), repos.file_name(repo, path)
   local line = first_line(selection, file)
   if vim.fn.isdirectory(name) == 1 then
-    return notify.warn(("%s is a repository of its own; review it from there"):format(path))
+    return notify.warn(("`%s` is a directory, so there is no diff to show"):format(path))
   end
 
   ---@param baseline? string Nil if the binary could not give it.
@@ -132,7 +132,7 @@ function M.open(selection, on_close)
   if file and file.status == "A" then
     return show("")
   end
-  binary.run(repo, "baseline", { "--", file and file.old_path or path }, function(baseline)
+  binary.run(repo, "baseline", { "--", path }, function(baseline)
     local installed, lazydiff = pcall(require, "lazydiff")
     if not installed or vim.fn.filereadable(name) == 0 then
       return show(baseline)

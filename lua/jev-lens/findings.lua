@@ -28,7 +28,7 @@ local function collect(verdict)
   for _, rule in ipairs(verdicts.rules(verdict, "FAIL")) do
     for _, path in ipairs(rule.paths) do
       local message = vim.trim(("rule %s failed  %s"):format(rule.id, rule.text or ""))
-      table.insert(found, { path = path, code = rule.id, message = message, type = "E" })
+      table.insert(found, { path = path, code = "rule", message = message, type = "E" })
     end
   end
   for _, file in ipairs(verdict.files) do

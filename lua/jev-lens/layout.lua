@@ -114,16 +114,20 @@ local function alerts(verdict, width)
   end
   for _, style in ipairs(OUTCOMES) do
     for _, rule in ipairs(verdicts.rules(verdict, style[1])) do
-      local lead =
-        { { (" %s %s %s "):format(style[2], style[1], text.cut(text.printable(rule.id), 24)), style[3] } }
+      local lead = {
+        {
+          (" %s %s %s "):format(style[2], style[1], text.cut(text.printable(rule.id or "rules"), 24)),
+          style[3],
+        },
+      }
       local sentence = rule.outcome == "UNAVAILABLE" and rule.reason
         or rule.text
         or table.concat(rule.paths, ", ")
       add_wrapped(rows, width, lead, { sentence }, { rule = rule.id, path = rule.paths[1] })
     end
   end
-  for _, check in ipairs(verdict.checks) do
-    if check.status == "failed" and not (verdict.false_claim and verdict.false_claim.kind == check.kind) then
+  for _, check in ipairs(verdicts.failing_checks(verdict)) do
+    if not (verdict.false_claim and verdict.false_claim.kind == check.kind) then
       add("✗", "JevLensLook", ("`%s` failed"):format(check.command or check.kind), {})
     end
   end

@@ -3,6 +3,7 @@
 -- To *announce* a verdict is to open the popup or print its line. That happens once for each
 -- verdict, and again when its findings get worse.
 
+local binary = require("jev-lens.binary")
 local config = require("jev-lens.config")
 local findings = require("jev-lens.findings")
 local highlights = require("jev-lens.highlights")
@@ -130,19 +131,16 @@ local function follow(silent)
   refresh(silent)
 end
 
----The binary learns of an edit at the agent's next hook, but the editor knows at once.
----@param name string The file that was written.
-local function mark_stale(name)
-  local verdict = reading.verdict
-  if not repo or not verdict or verdict.stale then
-    return
-  end
-  name = repos.resolve(name)
-  for _, file in ipairs(verdict.files) do
-    if repos.file_name(repo, file.path) == name then
-      store.set_edited(verdict.id)
-      return refresh()
-    end
+local rechecking = false
+
+---Has the binary look at the repository again, which rewrites a verdict that edits have made stale
+---or that a commit has settled. Nobody asked for this, so a failure is not worth a message.
+function M.recheck()
+  if repo and reading.verdict and not rechecking then
+    rechecking = true
+    binary.try(repo, "show", {}, function()
+      rechecking = false
+    end)
   end
 end
 
@@ -163,12 +161,11 @@ function M.start()
   on("BufReadPost", function()
     findings.diagnose(repo, reading.verdict)
   end)
-  on("BufWritePost", function(event)
-    mark_stale(event.match)
-  end)
+  on({ "BufWritePost", "FocusGained" }, M.recheck)
   -- A second `setup()` may have changed how to watch.
   repo = nil
   follow(not config.options.on_startup)
+  M.recheck()
 end
 
 ---The repository and its verdict as they are now, for a request of the person's.
@@ -186,9 +183,6 @@ function M.expect_verdict()
   expecting = true
   return function(succeeded)
     expecting = false
-    if succeeded then
-      store.set_edited(nil)
-    end
     refresh(succeeded)
     if succeeded and reading.verdict then
       announce(reading.verdict)

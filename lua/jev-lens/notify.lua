@@ -29,4 +29,12 @@ function M.warn(message)
   M.say(message, vim.log.levels.WARN)
 end
 
+---Passes on the first line that the binary printed, if it succeeded.
+---@param output? string
+function M.output(output)
+  if output then
+    M.info((vim.trim(output):match("[^\n]*"):gsub("^jev%-lens: ", "")))
+  end
+end
+
 return M

@@ -8,11 +8,11 @@ local M = {}
 ---@param verdict jevlens.Verdict
 ---@return boolean
 function M.interrupts(verdict)
-  if verdict.notify_only == "strip" then
-    return false
-  end
   if verdicts.is_alarming(verdict) then
     return true
+  end
+  if verdict.notify_only == "strip" then
+    return false
   end
   for _, change in ipairs(verdict.unverified) do
     local file = verdicts.file(verdict, change.file)

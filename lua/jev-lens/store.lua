@@ -15,10 +15,6 @@ local MAX_BYTES = 32 * 1024 * 1024
 ---@type { stamp?: string, reading: jevlens.Reading }
 local last = { reading = {} }
 
----The id of the verdict one of whose files was saved in this editor since.
----@type string?
-local edited_id
-
 ---Changes whenever the file does.
 ---@param path string
 local function stamp_of(path)
@@ -68,7 +64,6 @@ local function load(repo)
   if hidden or verdict.reviewed or verdict.id == reviewed_id(repo) then
     return {}
   end
-  verdict.stale = verdict.stale or verdict.id == edited_id
   return { verdict = verdict }
 end
 
@@ -83,12 +78,6 @@ function M.read(repo)
     last = { stamp = stamp, reading = load(repo) }
   end
   return last.reading
-end
-
----Shows the verdict `id` as stale, or with nil, every verdict as the binary wrote it.
----@param id? string
-function M.set_edited(id)
-  edited_id, last.stamp = id, nil
 end
 
 return M

@@ -4,6 +4,7 @@ local binary = require("jev-lens.binary")
 local notify = require("jev-lens.notify")
 local popup = require("jev-lens.popup")
 local repos = require("jev-lens.repo")
+local store = require("jev-lens.store")
 local text = require("jev-lens.text")
 local verdicts = require("jev-lens.verdict")
 
@@ -65,7 +66,7 @@ function M.strip(selection)
   if #items == 0 then
     return notify.info("no debris to strip" .. (path and " in " .. path or ""))
   end
-  -- Naming each item keeps a verdict that arrives meanwhile from widening what was agreed to.
+  -- Naming each item keeps the strip to what was shown.
   local args, paths, lines = { "--yes", "--json" }, {}, 0
   for _, item in ipairs(items) do
     table.insert(args, ("--only=%s:%d"):format(item.file, item.line))
@@ -86,9 +87,14 @@ function M.strip(selection)
   if vim.fn.confirm(question, "&Yes\n&No", 2) ~= 1 then
     return
   end
+  local now = store.read(repo).verdict
+  if not now or now.id ~= selection.verdict.id then
+    return notify.warn("the verdict changed meanwhile, so nothing was stripped")
+  end
   run(repo, args, paths, function(output)
     stripped = paths
-    notify.info(output)
+    local ok, report = pcall(vim.json.decode, output)
+    notify.output(ok and report.message or output)
   end)
 end
 

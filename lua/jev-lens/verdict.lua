@@ -30,12 +30,18 @@ local M = {}
 ---@field lines string[]
 
 ---@class jevlens.Rule
----@field id string
+---@field id? string Nil when the rules file as a whole is at fault.
 ---@field outcome string
 ---@field p? number
 ---@field text? string
 ---@field reason? string
 ---@field paths string[]
+
+---@class jevlens.Check
+---@field kind string
+---@field status string
+---@field command? string
+---@field edits_since integer
 
 ---@class jevlens.Verdict
 ---@field id string
@@ -52,7 +58,7 @@ local M = {}
 ---@field debris jevlens.Debris[]
 ---@field unverified { file: string, line?: integer, summary: string, p_evidence?: number }[]
 ---@field rules jevlens.Rule[]
----@field checks { kind: string, status: string, command?: string, edits_since: integer }[]
+---@field checks jevlens.Check[]
 ---@field false_claim? { kind: string, command?: string }
 ---@field prompts string[]
 ---@field notes string[]
@@ -139,7 +145,7 @@ local shape = object({
   ),
   unverified = list(object({ file = text, line = maybe_line, summary = text, p_evidence = maybe_number })),
   rules = list(object({
-    id = text,
+    id = maybe_text,
     outcome = text,
     p = maybe_number,
     text = maybe_text,
@@ -212,6 +218,14 @@ function M.debris(verdict, path)
   return vim.tbl_filter(function(item)
     return path == nil or item.file == path
   end, verdict.debris)
+end
+
+---@param verdict jevlens.Verdict
+---@return jevlens.Check[]
+function M.failing_checks(verdict)
+  return vim.tbl_filter(function(check)
+    return check.status == "failed"
+  end, verdict.checks)
 end
 
 ---Whether the agent broke a rule or misreported a check.

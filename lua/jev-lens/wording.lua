@@ -10,7 +10,7 @@ local KINDS = { debris = "leftover debris", unjudged = "not judged" }
 local DEBRIS =
   { comment = "comment", debug = "log", todo = "todo", suppression = "suppression", any_cast = "any cast" }
 
-local QUIET = { tiny = "tiny change", strip = "after the strip", ignored = "only ignored files" }
+local QUIET = { tiny = "tiny change", strip = "after the strip" }
 
 ---@param p? number
 ---@return string
@@ -72,7 +72,7 @@ function M.overall(verdict)
   local flagged, unjudged = #verdicts.flagged(verdict), #verdicts.unjudged(verdict)
   if verdicts.is_green(verdict) then
     return vim.trim("look: no " .. M.probability(p_ok and 1 - p_ok)), "JevLensOk"
-  elseif verdicts.is_alarming(verdict) then
+  elseif verdicts.is_alarming(verdict) or #verdicts.failing_checks(verdict) > 0 then
     return "look: yes", "JevLensLook"
   elseif verdict.judge.failed then
     return "Jev failed", "JevLensFailed"
@@ -102,7 +102,7 @@ local function concerns(verdict)
   local found = {}
   local function add(format, items, name)
     local names = vim.tbl_map(function(item)
-      return item[name]
+      return item[name] or "file"
     end, items)
     if #names > 0 then
       table.insert(found, format:format(first_of(names)))
@@ -114,15 +114,13 @@ local function concerns(verdict)
   local scored = vim.tbl_filter(function(file)
     return file.flagged and file.kind ~= "unjudged"
   end, verdict.files)
-  local failing = vim.tbl_filter(function(check)
-    return check.status == "failed"
-  end, verdict.checks)
   add("rule %s failed", verdicts.rules(verdict, "FAIL"), "id")
   add("look at %s", scored, "path")
   add("%s not judged", verdicts.unjudged(verdict), "path")
   add("%s unverified", verdict.unverified, "file")
-  add("%s failing", failing, "kind")
+  add("%s failing", verdicts.failing_checks(verdict), "kind")
   add("rule %s not checked", verdicts.rules(verdict, "UNAVAILABLE"), "id")
+  add("rule %s may be broken", verdicts.rules(verdict, "WARN"), "id")
   return found
 end
 
@@ -134,6 +132,9 @@ function M.line(verdict)
   local parts, levels = {}, vim.log.levels
   local function add(part)
     parts[#parts + 1] = part or nil
+  end
+  if verdict.notify_only == "ignored" and #verdict.summary.skipped > 0 then
+    return "only ignored files changed: " .. first_of(verdict.summary.skipped), levels.INFO
   end
   local green, found = verdicts.is_green(verdict), concerns(verdict)
   local local_only = verdict.judge.backend == "local"
@@ -176,6 +177,7 @@ function M.status(reading)
   add(verdicts.is_green(verdict) and "ok")
   add(verdict.false_claim and "false claim")
   add(#verdicts.rules(verdict, "FAIL") > 0 and "rule failed")
+  add(#verdicts.failing_checks(verdict) > 0 and "check failing")
   add(scored > 0 and ("%d to look at"):format(scored))
   add(unjudged > 0 and ("%d not judged"):format(unjudged))
   add(#verdict.unverified > 0 and ("%d unverified"):format(#verdict.unverified))

@@ -1,6 +1,8 @@
 //! The Neovim plugin, in real headless Neovims: the oldest that it supports and the newest.
 
+mod actions;
 mod bad_input;
+mod diff;
 mod editor;
 mod findings;
 mod popup;

@@ -105,19 +105,6 @@ fn leaving_the_popup_closes_it_and_it_can_be_opened_again() {
 }
 
 #[test]
-fn saving_a_pending_file_marks_the_verdict_stale() {
-    in_each_neovim(|neovim| {
-        let sandbox = project();
-        publish(&sandbox, look());
-        let editor = neovim.start_with(&sandbox, "on_startup = false");
-        editor.press(":edit notes.txt<CR>:write<CR>:JevLens<CR>");
-        assert!(!editor.popup().contains("stale"));
-        editor.press(":q<CR>:edit src/app.ts<CR>dd:write<CR>:JevLens<CR>");
-        editor.wait_for("stale  look: yes 0.93");
-    });
-}
-
-#[test]
 fn j_goes_to_the_terminal_buffer_that_the_session_runs_in() {
     in_each_neovim(|neovim| {
         let sandbox = project();

@@ -1,0 +1,112 @@
+//! Draws the list of entries.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span, Text};
+use ratatui::widgets::{HighlightSpacing, List};
+
+use super::app::{App, Entry, Focus, entries};
+use super::theme::{self, MUTED};
+use crate::display::{fit_end, pad, words};
+use crate::events::Status;
+use crate::projections::verdict_file::FileRow;
+use crate::text::{count, one_line};
+
+/// With `tall`, a file may take a second line.
+pub fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App, tall: bool) {
+    let Some(verdict) = &app.verdict else { return };
+    let width = usize::from(area.width.saturating_sub(4));
+    let items = entries(verdict).into_iter().map(|entry| match entry {
+        Entry::Overview => Text::from("≡ All changes"),
+        Entry::Rule(rule) => Text::from(
+            format!(
+                "✗ rule {}",
+                one_line(rule.id.as_deref().unwrap_or_default())
+            )
+            .red(),
+        ),
+        Entry::File(file) => file_entry(file, width, tall),
+    });
+    let items: Vec<Text<'_>> = items.collect();
+    let mut block = theme::pane(app.focus == Focus::List);
+    let overflows =
+        items.iter().map(Text::height).sum::<usize>() > usize::from(block.inner(area).height);
+    if let Some(at) = app.list.selected().filter(|_| overflows) {
+        block = block.title_bottom(
+            Line::styled(format!(" {}/{} ", at + 1, items.len()), MUTED).right_aligned(),
+        );
+    }
+    let list = List::new(items)
+        .block(block)
+        .highlight_symbol(theme::cursor())
+        .repeat_highlight_symbol(true)
+        .highlight_spacing(HighlightSpacing::Always)
+        .scroll_padding(1);
+    frame.render_stateful_widget(list, area, &mut app.list);
+}
+
+fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
+    let (mark, kind, style) = match words::kind(file) {
+        _ if file.is_unjudged() => ("? ", "not judged".into(), Color::Magenta.into()),
+        _ if !file.flagged => ("  ", String::new(), MUTED),
+        Some(kind) if !kind.ends_with('?') => ("● ", kind, Color::Red.into()),
+        guess => (
+            "● ",
+            guess.unwrap_or_else(|| "worth a look".into()),
+            Color::Yellow.into(),
+        ),
+    };
+    let score = file
+        .attention
+        .map_or_else(|| " ".repeat(5), |p| format!(" {p:.2}"));
+    let columns = if tall {
+        score
+    } else {
+        format!(" {kind:>16}{score}")
+    };
+    let room = width.saturating_sub(2 + columns.len());
+    let path = pad(&fit_end(file.path.as_str(), room), room);
+    let path = Span::styled(
+        path,
+        if file.flagged {
+            Style::new().bold()
+        } else {
+            Style::new()
+        },
+    );
+    let mut text = Text::from(Line::from(vec![
+        Span::styled(mark, style),
+        path,
+        Span::styled(columns, style),
+    ]));
+
+    let remarks = remarks(file).join(", ");
+    if tall && (file.flagged || !remarks.is_empty()) {
+        let kind = if file.flagged {
+            format!("  {kind}")
+        } else {
+            kind
+        };
+        text.push_line(vec![
+            Span::styled(kind, style),
+            Span::styled(format!("  {remarks}"), MUTED),
+        ]);
+    }
+    text
+}
+
+fn remarks(file: &FileRow) -> Vec<String> {
+    let debris: usize = file.debris.values().sum();
+    let plain = [
+        (file.status == Status::Added).then_some("new"),
+        (file.status == Status::Deleted).then_some("deleted"),
+        words::author(file),
+        file.dismissed.then_some("dismissed"),
+    ];
+    let debris = (debris > 0).then(|| count(debris, "leftover"));
+    debris
+        .into_iter()
+        .chain(plain.into_iter().flatten().map(str::to_owned))
+        .collect()
+}

@@ -1,0 +1,90 @@
+//! A tmux server of the test's own, with a shell in it.
+
+use std::process::Output;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::support::sandbox::{BINARY, Sandbox, stdout_of};
+
+pub struct Terminal<'a> {
+    sandbox: &'a Sandbox,
+    socket_dir: TempDir,
+}
+
+impl<'a> Terminal<'a> {
+    pub fn open(sandbox: &'a Sandbox, columns: u16, rows: u16) -> Self {
+        let terminal = Self {
+            sandbox,
+            socket_dir: TempDir::new().unwrap(),
+        };
+        let (columns, rows) = (columns.to_string(), rows.to_string());
+        terminal.tmux(&[
+            "new-session",
+            "-d",
+            "-s",
+            "test",
+            "-x",
+            &columns,
+            "-y",
+            &rows,
+            "sh",
+        ]);
+        terminal
+    }
+
+    /// A terminal with the viewer in it. When that ends, the shell prints `status` and its status.
+    pub fn review(sandbox: &'a Sandbox, columns: u16, rows: u16) -> Self {
+        let terminal = Self::open(sandbox, columns, rows);
+        terminal.press(&[
+            &format!("clear; '{BINARY}' review; echo status $?"),
+            "Enter",
+        ]);
+        terminal.wait_for("? keys");
+        terminal
+    }
+
+    fn attempt(&self, args: &[&str]) -> Output {
+        let mut tmux = self.sandbox.command("tmux");
+        tmux.args(["-u", "-f", "/dev/null", "-S"])
+            .arg(self.socket_dir.path().join("tmux"));
+        tmux.args(args).output().expect("these tests need tmux")
+    }
+
+    #[track_caller]
+    pub fn tmux(&self, args: &[&str]) -> String {
+        stdout_of(self.attempt(args))
+    }
+
+    /// Each of `keys` is a name that tmux knows, or else text.
+    pub fn press(&self, keys: &[&str]) {
+        self.tmux(&[&["send-keys", "-t", "test"], keys].concat());
+    }
+
+    pub fn screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p", "-t", "test"])
+    }
+
+    /// Returns the screen, once it shows `text` and has come to rest.
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) -> String {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        let mut before = String::new();
+        loop {
+            let screen = self.screen();
+            if screen.contains(text) && screen == before {
+                return screen;
+            }
+            assert!(Instant::now() < deadline, "no {text:?} in\n{screen}");
+            before = screen;
+            sleep(Duration::from_millis(30));
+        }
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        self.attempt(&["kill-server"]);
+    }
+}
