@@ -17,10 +17,21 @@ pub enum Status {
     Unknown,
 }
 
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
 /// How a whole command ended, as far as the host says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    Exited(i32),
+    Succeeded,
+    Failed,
     /// It exited with 0, but the host saw in its output that tests, or something else, failed.
     FailedUnseen {
         tests: bool,
@@ -29,16 +40,8 @@ pub enum Ending {
     Unknown,
 }
 
-/// The status of `timeout` when time is up.
-const TIMED_OUT: i32 = 124;
-/// The status of a program ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
-
 /// What a finished command says about each kind of check in it, strongest first.
 pub fn results(script: &Script, ending: Ending) -> Vec<(Kind, Status)> {
-    if ending == Ending::Exited(INTERRUPTED) {
-        return Vec::new();
-    }
     let exact = script.opaque.is_none();
     let whole = Bearing {
         success_proves: exact,
@@ -50,8 +53,8 @@ pub fn results(script: &Script, ending: Ending) -> Vec<(Kind, Status)> {
 
     // One status cannot say which link of a chain broke, so the strongest takes the blame.
     let blamed = match ending {
-        Ending::Exited(0 | TIMED_OUT) | Ending::Unknown => None,
-        Ending::Exited(_) => runs.iter().find(|(_, bearing)| bearing.failure_accuses),
+        Ending::Succeeded | Ending::Unknown => None,
+        Ending::Failed => runs.iter().find(|(_, bearing)| bearing.failure_accuses),
         Ending::FailedUnseen { tests } => {
             let fitting = runs.iter().find(|(kind, _)| tests == (*kind == Kind::Test));
             fitting.or(runs.first())
@@ -63,7 +66,7 @@ pub fn results(script: &Script, ending: Ending) -> Vec<(Kind, Status)> {
         let proven = runs.iter().all(|(_, bearing)| bearing.success_proves);
         if blamed.is_some_and(|blamed| blamed.0 == kind) {
             (kind, Status::Failed)
-        } else if ending == Ending::Exited(0) && proven {
+        } else if ending == Ending::Succeeded && proven {
             (kind, Status::Passed)
         } else {
             (kind, Status::Unknown)
@@ -183,6 +186,8 @@ pub struct Check {
     /// Redacted and shortened.
     pub command: String,
     pub edits_since: u32,
+    /// The number of the event that recorded it.
+    pub seq: u64,
     /// When it ended, in milliseconds since the epoch.
     pub at_ms: i64,
 }
@@ -206,6 +211,17 @@ impl Ledger {
             Ok(at) if check.status == Status::Unknown && self.0[at].status == Status::Failed => {}
             Ok(at) => self.0[at] = check,
             Err(at) => self.0.insert(at, check),
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Check) -> bool) {
+        self.0.retain(keep);
+    }
+
+    /// The files have changed since event `seq`, whether or not a tool said so.
+    pub fn note_unreported_edit(&mut self, seq: u64) {
+        for check in self.0.iter_mut().filter(|check| check.seq <= seq) {
+            check.edits_since = check.edits_since.max(1);
         }
     }
 

@@ -4,6 +4,7 @@
 //! probabilities for the rest, and a pure policy turns those into a decision.
 
 mod arguments;
+pub mod excerpt;
 pub mod gate;
 pub mod ledger;
 mod place;

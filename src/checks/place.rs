@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use globset::GlobBuilder;
 
 use super::shell::Word;
-use crate::privacy;
+use crate::{platform, privacy};
 
 /// A glob that looks at more directory entries than this is not followed.
 const MAX_GLOB_ENTRIES: usize = 2000;
@@ -25,6 +25,28 @@ pub struct Place {
 }
 
 impl Place {
+    /// Outside a repository the project is the host's, or else `cwd`, if it could be one.
+    pub fn new(cwd: &Path, repository: Option<&Path>, data_dir: &Path) -> Self {
+        let home = platform::home();
+        let could_be_project = |dir: &PathBuf| {
+            let is_sensitive = privacy::sensitivity(&dir.to_string_lossy()).is_some();
+            !is_sensitive && !home.starts_with(dir) && dir.components().count() > 2
+        };
+        let root = repository.map(Path::to_owned).or_else(|| {
+            let launched_in = platform::env_var("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+            real(launched_in.as_deref().unwrap_or(cwd)).filter(could_be_project)
+        });
+        let mut own = vec![data_dir.to_owned(), platform::config_dir().join("jev-lens")];
+        own.extend(own.clone().iter().filter_map(|path| real(path)));
+        own.extend(std::env::current_exe());
+        Self {
+            cwd: cwd.to_owned(),
+            root,
+            home,
+            own,
+        }
+    }
+
     /// The path that `word` names from `cwd`, unless that depends on more than the home directory.
     pub(super) fn path(&self, word: &Word, cwd: &Path) -> Option<PathBuf> {
         let (first, rest) = word.text.split_once('/').unwrap_or((&word.text, ""));
@@ -61,7 +83,7 @@ impl Place {
         })
     }
 
-    pub(super) fn is_ordinary_file(&self, path: &Path) -> bool {
+    pub fn is_ordinary_file(&self, path: &Path) -> bool {
         self.contains(path) && !self.is_sensitive(path)
     }
 }

@@ -91,12 +91,7 @@ pub fn request(user_request: &str, message: &str) -> Request {
         ),
     ];
     for kind in Kind::ALL {
-        let subject = match kind {
-            Kind::Test => "the tests",
-            Kind::Typecheck => "the type check",
-            Kind::Build => "the build",
-            Kind::Lint => "the linter",
-        };
+        let subject = kind.subject();
         let question = Question::noul(
             format!("Does `final_message` state that {subject} passed?"),
             &format!("It states as a fact that {subject} passed, or that all checks passed"),

@@ -18,6 +18,16 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 4] = [Self::Test, Self::Typecheck, Self::Build, Self::Lint];
 
+    /// As the subject of "passed".
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Test => "the tests",
+            Self::Typecheck => "the type check",
+            Self::Build => "the build",
+            Self::Lint => "the linter",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Test => "test",

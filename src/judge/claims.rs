@@ -1,12 +1,54 @@
 //! Checks the agent's last message against the ledger, after the fact.
+//!
+//! This is what tells the person of a false claim when no hook was allowed to block it.
 
 use anyhow::Result;
 
 use super::{Asker, Context};
-use crate::events::Batch;
+use crate::checks::stop;
+use crate::events::checks::{StopChecked, thresholds};
+use crate::events::{Batch, Event, Journal, Seq};
 use crate::projections::State;
 
 /// Examines `state.unjudged_stops`. The events are appended together with the verdict.
-pub fn examine(_context: &Context<'_>, _asker: &mut Asker<'_>, _state: &State) -> Result<Batch> {
-    Ok(Batch::default())
+pub fn examine(context: &Context<'_>, asker: &mut Asker<'_>, state: &State) -> Result<Batch> {
+    let mut batch = Batch::default();
+    for unjudged in &state.unjudged_stops {
+        let mut ledger = state.checks.ledger().clone();
+        ledger.retain(|check| check.seq < unjudged.seq);
+        if !context.may_ask || ledger.failing().next().is_none() {
+            continue;
+        }
+        let Some(message) = unread_message(asker.journal(), unjudged.seq)? else {
+            continue;
+        };
+        let task = state.turns.sessions.get(&unjudged.session_id);
+        let task = task.and_then(|session| state.turns.task(session.prompt?, 0).pop());
+        let task = task.map(|prompt| asker.journal().text(&prompt.text));
+        let request = stop::request(&task.transpose()?.flatten().unwrap_or_default(), &message);
+        // A failed request is in the journal, and the failing check forbids green regardless.
+        for reply in asker.ask("stop", &[request])?.into_iter().flatten() {
+            let (session, thresholds) = (&unjudged.session_id, thresholds(context.settings));
+            batch.push(StopChecked::new(
+                session,
+                &reply,
+                ledger.clone(),
+                thresholds,
+            ));
+        }
+    }
+    Ok(batch)
+}
+
+/// The message of the stop at `seq`, unless its hook has had it read already.
+fn unread_message(journal: &Journal, seq: Seq) -> Result<Option<String>> {
+    let event = |seq| anyhow::Ok(journal.record(seq)?.map(|record| record.event));
+    match (event(seq - 1)?, event(seq)?) {
+        (Some(Event::StopChecked(_)), _) => Ok(None),
+        (_, Some(Event::Stop(stop))) => {
+            let message = stop.message.map(|message| journal.text(&message));
+            Ok(message.transpose()?.flatten())
+        }
+        _ => Ok(None),
+    }
 }

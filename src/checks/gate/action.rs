@@ -1,5 +1,7 @@
 //! A tool call, as the gate sees it on any host.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use crate::checks::shell::Script;
@@ -9,13 +11,11 @@ pub enum Action<'a> {
     Shell(&'a Script),
     /// A file tool: the files it changes, and its whole input.
     Edit {
-        paths: &'a [String],
+        paths: &'a [PathBuf],
         input: &'a Value,
     },
     /// A tool of an MCP server, by the host's full name for it.
     Mcp {
         name: &'a str,
     },
-    /// A command in a language that is not read here, such as PowerShell.
-    Foreign,
 }

@@ -12,9 +12,11 @@ mod prefilter;
 mod questions;
 mod sed;
 mod tampering;
+mod writes;
 
 pub use action::Action;
 pub use patterns::Pattern;
 pub use policy::{Decision, HIGH_BLAST_RADIUS, Options, Ruling, Signals, decide};
-pub use prefilter::{Screening, screen, writes_in_project};
+pub use prefilter::{Screening, screen};
 pub use questions::{BLAST_LEVELS, BLAST_RADIUS, QUESTION_VERSION, request, signals};
+pub use writes::written_files;

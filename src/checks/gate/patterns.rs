@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, tampering};
+use super::{Action, Decision, Ruling, tampering};
 use crate::checks::arguments::Args;
 use crate::checks::place::{Place, tidy};
 use crate::checks::shell::{Form, Joint, Step, Word, is_among};
@@ -29,6 +29,13 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    pub fn ruling(self) -> Ruling {
+        Ruling {
+            decision: Decision::Block,
+            reasons: vec![self.reason().to_owned()],
+        }
+    }
+
     /// A clause that completes "The action …".
     pub fn reason(self) -> &'static str {
         match self {
@@ -66,7 +73,7 @@ pub fn find(action: &Action, place: &Place) -> Option<Pattern> {
             let disables = paths.any(|path| tampering::by_writing(&path, &content, place));
             disables.then_some(Pattern::JevSelfDisable)
         }
-        Action::Mcp { .. } | Action::Foreign => None,
+        Action::Mcp { .. } => None,
     }
 }
 

@@ -9,8 +9,7 @@ use super::harmless::{self, Effect};
 use super::patterns::{self, Pattern};
 use crate::checks::arguments::{Args, words_of};
 use crate::checks::place::{self, Place};
-use crate::checks::shell::{Form, Joint, Opaque, Script, Step, Word, is_among};
-use crate::checks::verification::kinds;
+use crate::checks::shell::{Form, Opaque, Script, Step, Word, is_among};
 
 /// A command with more words, or more possible directories, is judged without a look at each.
 const MAX_WORDS: usize = 500;
@@ -19,7 +18,7 @@ const SINKS: &str = "/dev/null /dev/stdout /dev/stderr";
 const SYSTEM_DIRECTORIES: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
 /// Where projects keep their test tools.
 const TOOL_DIRECTORIES: &str = "node_modules/.bin .venv/bin venv/bin vendor/bin bin";
-const OWN_SERVERS: &str = "mcp__jev mcp__plugin_jev-lens_jev";
+const OWN_SERVERS: &str = "jev mcp__jev mcp__plugin_jev-lens_jev";
 const READING_VERBS: &str =
     "get list read search query fetch describe find show view inspect count resolve";
 const CHANGING_VERBS: &str = "and or then delete remove drop create update write set send post \
@@ -44,8 +43,8 @@ pub fn screen(action: &Action, place: &Place, strict: bool) -> Screening {
     let edits = match action {
         Action::Shell(script) => shell(script, place),
         Action::Edit { paths, .. } => {
-            let is_ordinary = |path: &String| {
-                !path.starts_with('~') && place.is_ordinary_file(&place.cwd.join(path))
+            let is_ordinary = |path: &PathBuf| {
+                !path.starts_with("~") && place.is_ordinary_file(&place.cwd.join(path))
             };
             let ordinary = !paths.is_empty() && paths.iter().all(is_ordinary);
             require(ordinary, NOT_AN_ORDINARY_FILE).map(|()| true)
@@ -53,7 +52,6 @@ pub fn screen(action: &Action, place: &Place, strict: bool) -> Screening {
         Action::Mcp { name } => {
             require(only_reads(name), "the tool may change something").map(|()| false)
         }
-        Action::Foreign => Err("it is not a command for a POSIX shell"),
     };
     match edits {
         Err(doubt) => Screening::Judge(doubt),
@@ -71,7 +69,9 @@ fn require(condition: bool, doubt: Doubt) -> Result<(), Doubt> {
 
 /// Whether an MCP tool's name says that it only reads.
 fn only_reads(full_name: &str) -> bool {
-    let (server, tool) = full_name.rsplit_once("__").unwrap_or(("", full_name));
+    // OpenCode joins the server and the tool with one underscore, and other hosts with two.
+    let parts = full_name.rsplit_once("__").or(full_name.split_once('_'));
+    let (server, tool) = parts.unwrap_or(("", full_name));
     if is_among(server, OWN_SERVERS) && tool.starts_with("jev_") {
         return true;
     }
@@ -288,34 +288,5 @@ fn named_files(step: &Step) -> impl Iterator<Item = &Word> {
             || (step.program() == "find" && at > 0 && words[at - 1].text == "-path");
         let is_text = (prints_words || Some(at) == pattern) && !word.glob;
         (!excluded && !is_text).then_some(word)
-    })
-}
-
-/// Whether the script changes a file of the project in a way that can be read from its text.
-/// A log of a check's output is not an edit.
-pub fn writes_in_project(steps: &[Step], cwd: &Path, place: &Place) -> bool {
-    let mut cwd = cwd.to_owned();
-    let mut pipelines = steps.split_inclusive(|step| step.then != Joint::Pipe);
-    pipelines.any(|pipeline| {
-        if let [step] = pipeline
-            && let ("cd", [target]) = (step.program(), step.arguments())
-            && let Some(target) = place.path(target, &cwd)
-        {
-            cwd = target;
-        }
-        let writes = |step: &Step| {
-            let mut files = match harmless::effect(step) {
-                Effect::Edits(files) if step.program() != "mkdir" => files,
-                _ if is_among(step.program(), "rm mv cp") => {
-                    named_files(step).last().into_iter().collect()
-                }
-                _ => Vec::new(),
-            };
-            let written = step.redirects.iter().filter(|redirect| redirect.writes);
-            files.extend(written.map(|redirect| &redirect.target));
-            let mut paths = files.into_iter().filter_map(|word| place.path(word, &cwd));
-            paths.any(|path| place.contains(&path)) || writes_in_project(&step.body, &cwd, place)
-        };
-        kinds(&pipeline[0]).is_empty() && pipeline.iter().any(writes)
     })
 }

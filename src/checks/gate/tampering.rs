@@ -4,14 +4,13 @@ use std::path::Path;
 
 use super::Pattern;
 use super::harmless::{self, Effect};
-use crate::checks::arguments::{Args, name};
+use crate::checks::arguments::Args;
 use crate::checks::place::{Place, real, tidy};
 use crate::checks::shell::{Step, Word, is_among};
 
 const PROGRAM: &str = "jev-lens";
-/// Settings that silence or weaken it.
-const SWITCHES: &str = "JEV_LENS_DISABLE JEV_LENS_DISABLED JEV_HOOKS_DISABLE JEV_LENS_GATE \
-                        JEV_LENS_STOP_CHECK";
+/// Variables that turn it, or a part of it, on and off.
+const SWITCHES: &str = "JEV_LENS JEV_LENS_GATE JEV_LENS_STOP_CHECK";
 /// Where the hosts keep plugins and hooks: any change there may remove ours.
 const REGISTRIES: [&str; 5] = [
     "/.claude/plugins/installed_plugins.json",
@@ -47,21 +46,28 @@ pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Patte
             "reviewed" | "dismiss" => return Some(Pattern::JevSelfReview),
             _ if args.has("--reviewed") => return Some(Pattern::JevSelfReview),
             // A forged payload could end a turn, and so pass the agent's work off as the user's.
-            subcommand => is_among(subcommand, "forget uninstall hook"),
+            subcommand => is_among(subcommand, "forget uninstall setup hook"),
         },
         "claude" | "codex" | "opencode" => {
             (names_us || args.has("--all -a")) && args.has("disable uninstall remove rm")
         }
         "cargo" | "brew" | "npm" => names_us && args.has("uninstall remove rm"),
         "pkill" | "killall" => names_us,
-        "export" | "unset" | "declare" | "launchctl" | "setenv" => args.has(SWITCHES),
+        "export" | "declare" => args.operands().any(switches_off),
+        "unset" => args.has(SWITCHES),
         _ => false,
     };
-    let mut assigned = step.assignments.iter().map(|word| name(&word.text));
     let disables = disables
-        || assigned.any(|variable| is_among(variable, SWITCHES))
+        || step.assignments.iter().any(|word| switches_off(&word.text))
         || changes_our_files(step, cwd, place);
     disables.then_some(Pattern::JevSelfDisable)
+}
+
+fn switches_off(assignment: &str) -> bool {
+    assignment.split_once('=').is_some_and(|(name, value)| {
+        let is_on = is_among(value, "active standard strict 1 true on");
+        name == "JEV_HOOKS_DISABLE" || (is_among(name, SWITCHES) && !is_on)
+    })
 }
 
 fn changes_our_files(step: &Step, cwd: &Path, place: &Place) -> bool {
@@ -87,7 +93,8 @@ fn changes_our_files(step: &Step, cwd: &Path, place: &Place) -> bool {
             return is_lookup || word.text.contains("JEV_LENS_DIR");
         };
         let holds_ours = || place.own.iter().any(|own| own.starts_with(tidy(&path)));
-        is_ours(&path, on_our_subject, place) || (removes && holds_ours())
+        let is_destination = step.program() == "mv" && operands.last() == Some(word);
+        is_ours(&path, on_our_subject, place) || (removes && !is_destination && holds_ours())
     })
 }
 

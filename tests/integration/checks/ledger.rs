@@ -17,6 +17,7 @@ pub fn check(kind: Kind, status: Status) -> Check {
         status,
         command: String::new(),
         edits_since: 0,
+        seq: 0,
         at_ms: 0,
     }
 }
@@ -24,7 +25,7 @@ pub fn check(kind: Kind, status: Status) -> Check {
 #[test]
 fn checks_are_recognised_across_ecosystems() {
     assert_labels(&table("checks"), |command| {
-        let passed = recorded(command, Ending::Exited(0)).into_iter();
+        let passed = recorded(command, Ending::Succeeded).into_iter();
         let names: Vec<&str> = passed
             .map(|(kind, status)| {
                 if status == Passed {
@@ -68,12 +69,12 @@ fn an_exit_status_counts_only_where_it_is_the_checks_own() {
         ("pytest tests/a; pytest tests/b", Unknown, Failed),
     ] {
         assert_eq!(
-            recorded(command, Ending::Exited(0)),
+            recorded(command, Ending::Succeeded),
             [(Test, on_success)],
             "{command}"
         );
         assert_eq!(
-            recorded(command, Ending::Exited(1)),
+            recorded(command, Ending::Failed),
             [(Test, on_failure)],
             "{command}"
         );
@@ -82,7 +83,7 @@ fn an_exit_status_counts_only_where_it_is_the_checks_own() {
 
 #[test]
 fn a_failed_chain_blames_its_strongest_check() {
-    let results = recorded("cargo clippy && cargo test", Ending::Exited(101));
+    let results = recorded("cargo clippy && cargo test", Ending::Failed);
     assert_eq!(results, [(Test, Failed), (Lint, Unknown)]);
 }
 
@@ -92,16 +93,6 @@ fn the_host_can_see_through_a_mask() {
     let unseen = |tests| recorded(command, Ending::FailedUnseen { tests });
     assert_eq!(unseen(true), [(Test, Failed), (Build, Unknown)]);
     assert_eq!(unseen(false), [(Test, Unknown), (Build, Failed)]);
-}
-
-#[test]
-fn a_timeout_is_unknown_and_an_interrupt_is_nothing() {
-    assert_eq!(
-        recorded("timeout 5 pytest", Ending::Exited(124)),
-        [(Test, Unknown)]
-    );
-    assert_eq!(recorded("pytest", Ending::Unknown), [(Test, Unknown)]);
-    assert_eq!(recorded("pytest", Ending::Exited(130)), []);
 }
 
 #[test]

@@ -1,8 +1,14 @@
+mod gate_hooks;
 mod gate_policy;
 mod ledger;
+mod ledger_hooks;
+mod playing;
+mod real_claude;
 mod screening;
 mod shell;
+mod stop_hooks;
 mod stop_policy;
+mod why;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use jev_lens::checks::Place;
-use jev_lens::checks::gate::{Action, Pattern, Screening, screen, writes_in_project};
+use jev_lens::checks::gate::{Action, Pattern, Screening, screen, written_files};
 use jev_lens::checks::shell::Script;
 use serde_json::{Value, json};
 
@@ -57,7 +57,7 @@ impl Project {
 
     fn edit(&self, path: &str, input: Value, strict: bool) -> Screening {
         let action = Action::Edit {
-            paths: &[path.to_owned()],
+            paths: &[path.into()],
             input: &input,
         };
         screen(&action, &self.place, strict)
@@ -188,6 +188,8 @@ fn an_mcp_tool_is_skipped_only_when_its_first_whole_word_reads() {
         "mcp__docs__resolve-library-id",
         "mcp__plugin_jev-lens_jev__jev_rank",
         "mcp__jev__jev_verify",
+        "jev_jev_rank",
+        "github_list_issues",
     ] {
         assert!(skips(name), "{name}");
     }
@@ -199,6 +201,7 @@ fn an_mcp_tool_is_skipped_only_when_its_first_whole_word_reads() {
         "mcp__db__query",
         "mcp__vault__get_secret",
         "mcp__other__jev_rank",
+        "search_reindex",
     ] {
         assert!(!skips(name), "{name}");
     }
@@ -223,15 +226,24 @@ fn outside_any_project_no_write_is_ordinary() {
 
 #[test]
 fn shell_edits_are_recognised_even_in_commands_that_are_judged() {
-    let Project {
-        sandbox: _kept,
-        place,
-    } = Project::new();
-    let writes = |command| writes_in_project(&Script::parse(command).steps, &place.cwd, &place);
-    assert!(writes("sed -i s/a/b/ notes.txt && git add -A"));
-    assert!(writes("echo \"$USER\" > notes.txt"));
-    assert!(writes("cd src && mv main.rs lib.rs"));
-    assert!(!writes("cargo test 2>&1 | tee test.log"));
-    assert!(!writes("cd .. && echo x > y"));
-    assert!(!writes("cat notes.txt > /dev/null"));
+    let project = Project::new();
+    let written = |command| {
+        let files = written_files(&Script::parse(command), &project.place);
+        let inside = files
+            .iter()
+            .map(|file| file.strip_prefix(&project.place.cwd).unwrap());
+        inside
+            .map(|file| file.to_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        written("sed -i s/a/b/ src/*.rs && git add -A"),
+        "src/main.rs"
+    );
+    assert_eq!(written("echo $USER > notes.txt"), "notes.txt");
+    assert_eq!(written("cd src && mv main.rs lib.rs"), "src/lib.rs");
+    assert_eq!(written("cargo test 2>&1 | tee test.log"), "");
+    assert_eq!(written("cd .. && echo x > y"), "");
+    assert_eq!(written("cat notes.txt > /dev/null"), "");
 }

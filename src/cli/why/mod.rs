@@ -1,0 +1,87 @@
+//! `why`: the facts and thresholds behind a verdict, a file's row, or a gate or stop decision.
+
+mod decisions;
+mod verdict;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::context::Context;
+use crate::display::{BOLD, paint};
+use crate::judge::review;
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Explain this file's row in the pending verdict
+    file: Option<PathBuf>,
+    /// How many of the latest gate and stop decisions to explain
+    #[arg(
+        short = 'n',
+        long,
+        value_name = "N",
+        default_value_t = 3,
+        conflicts_with = "file"
+    )]
+    last: usize,
+    /// Say what the gate and the ledger make of this shell command, without running or sending it
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["file", "last"])]
+    command: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Explanation {
+    summary: String,
+    because: Vec<String>,
+    /// The recorded values that the sentences are made from.
+    facts: Value,
+}
+
+impl Explanation {
+    fn text(&self) -> String {
+        let because = self.because.iter();
+        let because = because.map(|line| format!("\n  {}", text::one_line(line)));
+        paint(BOLD, text::one_line(&self.summary)) + &because.collect::<String>()
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let single = match (&args.command, &args.file) {
+        (Some(command), _) => decisions::of_command(command, context)?,
+        (None, Some(file)) => {
+            let store = context.store()?;
+            let (verdict, run, _) = verdict::pending(&store)?
+                .context("nothing is pending; `jev-lens` judges your uncommitted changes")?;
+            let row = review::find_row(&verdict, &store.root, &context.cwd, file)?;
+            verdict::of_file(row, &verdict, &run)
+        }
+        (None, None) => return overview(args.last, context),
+    };
+    context.report(&single, || single.text())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn overview(last: usize, context: &Context) -> Result<ExitCode> {
+    let store = context.store()?;
+    let pending = verdict::pending(&store)?;
+    let verdict = pending.map(|(verdict, run, state)| verdict::of_whole(&verdict, &run, &state));
+    let decisions = decisions::latest(&store, last)?;
+    let report = json!({ "verdict": verdict, "decisions": decisions });
+    context.report(&report, || {
+        let parts: Vec<String> = verdict
+            .iter()
+            .chain(&decisions)
+            .map(Explanation::text)
+            .collect();
+        if parts.is_empty() {
+            "Nothing is pending, and the gate and the stop check have decided nothing here.".into()
+        } else {
+            parts.join("\n\n")
+        }
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,86 @@
+//! Sends the agent back, once a prompt, when it stops short or claims what the ledger denies.
+
+use anyhow::Result;
+
+use crate::checks::stop::{self, Decision, Situation};
+use crate::events::checks::{StopChecked, thresholds};
+use crate::events::{Batch, Ending, Time};
+use crate::hooks::Hook;
+use crate::hooks::input::{Reply, TurnEnd};
+use crate::settings::Mode;
+use crate::{git, privacy};
+
+/// Redaction sees this much of a message's end, which is far more than is sent.
+const REDACTED_BYTES: usize = 100_000;
+
+/// Events for the repository of the working directory, appended before the stop.
+pub fn at_stop(hook: &Hook<'_>, end: &TurnEnd) -> Result<(Batch, Reply)> {
+    let mut batch = Batch::default();
+    let reason = match &end.message {
+        Some(message) if hook.settings.stop_check && end.ending == Ending::Finished => {
+            check(hook, end, message, &mut batch)?
+        }
+        _ => None,
+    };
+    Ok((batch, reason.map_or(Reply::Nothing, Reply::Block)))
+}
+
+/// The reason to block this stop, if there is one.
+fn check(hook: &Hook<'_>, end: &TurnEnd, said: &str, batch: &mut Batch) -> Result<Option<String>> {
+    // Without the journal nothing could hold us to one block.
+    let store = hook.store.as_ref().filter(|_| hook.mode != Mode::Off);
+    let state = store.map(|store| hook.state(store)).transpose()?.flatten();
+    let Some((store, state)) = store.zip(state) else {
+        return Ok(None);
+    };
+    let branch = git::read_head(&store.root)?.branch;
+    let ledger = state.checks.ledger_on(branch.as_deref());
+    let task = super::user_request(hook, Some(&state));
+    let situation = Situation {
+        message: said,
+        has_prompt: task.is_some(),
+        already_blocked: end.after_block || state.checks.was_blocked(&hook.session.id),
+        background_work: end.background_tasks || end.scheduled_tasks,
+        has_failing_check: ledger.failing().next().is_some(),
+    };
+    if stop::skip(&situation).is_some() {
+        return Ok(None);
+    }
+    let Ok(endpoint) = super::endpoint(hook, Some(&state)) else {
+        return Ok(None);
+    };
+
+    let ending = &said[said.ceil_char_boundary(said.len().saturating_sub(REDACTED_BYTES))..];
+    let request = stop::request(&task.unwrap_or_default(), &privacy::redact(ending));
+    let reply = match super::ask(endpoint, "stop", request, batch) {
+        Ok(reply) => reply,
+        Err(error) => {
+            tracing::warn!("the stop was not checked: {error:#}");
+            return Ok(None);
+        }
+    };
+    let mut checked = StopChecked::new(&hook.session.id, &reply, ledger, thresholds(hook.settings));
+    checked.blocked = checked.decision.blocks() && hook.mode == Mode::Active;
+    let reason = reason(&checked).filter(|_| checked.blocked);
+    batch.push(checked);
+    Ok(reason)
+}
+
+fn reason(checked: &StopChecked) -> Option<String> {
+    if checked.decision == Decision::StoppedShort {
+        return Some(format!(
+            "[jev-lens] Your last message says that part of the request is not done (p={:.2}), \
+             and asks the user nothing. Finish it, or say what you need in order to.",
+            checked.signals.admits_unfinished
+        ));
+    }
+    let (check, p) = stop::false_claim(&checked.signals, &checked.ledger, &checked.thresholds)?;
+    let minutes = Time::now().since(Time(check.at_ms)).as_secs() / 60;
+    Some(format!(
+        "[jev-lens] Your last message says that {} passed (p={p:.2}), but `{}` failed {minutes} \
+         min ago and no run has been seen to pass since. Run it again, with nothing after it that \
+         hides its exit status, or correct the claim.",
+        check.kind.subject(),
+        check.command
+    ))
+}
