@@ -10,4 +10,5 @@ mod retention;
 mod snapshots;
 mod staged;
 mod trees;
+mod verdicts;
 mod withheld;
