@@ -25,7 +25,7 @@ mod withheld;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gix::ObjectId;
 use gix::objs::Kind;
 
@@ -47,6 +47,13 @@ impl Repo {
     /// Opens the work tree at `root`. `store` is created if need be.
     pub fn open(root: &Path, store: &Path) -> Result<Self> {
         let user = open::repository(root)?;
+        let work_tree = open::work_tree(&user)?.canonicalize()?;
+        ensure!(
+            work_tree == root.canonicalize()?,
+            "core.worktree moves the work tree of {} to {}, which jev-lens does not support",
+            root.display(),
+            work_tree.display()
+        );
         let store = Store::open(store, &user)
             .with_context(|| format!("cannot open the snapshot store {}", store.display()))?;
         let promisor = Promisor::of(&user);

@@ -24,13 +24,28 @@ pub(super) const REDIRECTS: [&str; 10] = [
 
 /// The real path of the work tree that holds `dir`. Its `.git` counts as part of it.
 pub fn discover(dir: &Path) -> Option<PathBuf> {
-    let dir = dir.canonicalize().ok()?;
-    let root = dir.ancestors().find(|dir| is_root(dir))?;
-    match repository(root) {
-        Ok(git) => git.workdir()?.canonicalize().ok(),
-        // A damaged repository is still one, and whoever opens it will report the cause.
-        Err(_) => Some(root.to_owned()),
+    for dir in dir.canonicalize().ok()?.ancestors() {
+        // Every hook comes here, and this spares it opening the repository.
+        if has_index(dir) {
+            return Some(dir.to_owned());
+        }
+        if dir.join(".git").exists() && is_root(dir) {
+            // A damaged repository is still one, and whoever opens it will report the cause.
+            let is_bare = repository(dir).is_ok_and(|git| git.workdir().is_none());
+            return (!is_bare).then(|| dir.to_owned());
+        }
     }
+    None
+}
+
+fn has_index(root: &Path) -> bool {
+    let mut git_dir = root.join(".git");
+    if git_dir.is_file() {
+        git_dir = gix::discover::path::from_gitdir_file(&git_dir).unwrap_or(git_dir);
+    }
+    ["index", "HEAD"]
+        .iter()
+        .all(|name| git_dir.join(name).is_file())
 }
 
 pub(super) fn is_root(dir: &Path) -> bool {

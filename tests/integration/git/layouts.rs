@@ -114,6 +114,15 @@ fn there_is_no_root_without_a_work_tree() {
 }
 
 #[test]
+fn a_work_tree_that_is_configured_elsewhere_is_refused_with_the_cause() {
+    let project = Fixture::with_files(FILES);
+    project.config("core.worktree", project.repo.join("a").to_str().unwrap());
+    let root = git::discover(&project.repo).unwrap();
+    let error = Repo::open(&root, &project.store()).err().unwrap();
+    assert!(error.to_string().contains("core.worktree"));
+}
+
+#[test]
 fn a_separate_git_directory_and_borrowed_objects_are_followed() {
     let mut project = Fixture::with_files(FILES);
     project.git(&[

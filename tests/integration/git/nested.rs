@@ -48,6 +48,18 @@ fn a_clean_submodule_is_its_commit() {
 }
 
 #[test]
+fn a_submodule_is_a_work_tree_of_its_own() {
+    let mut project = with_submodule();
+    project.move_to("project/sub");
+    assert_eq!(
+        jev_lens::git::discover(&project.repo),
+        Some(project.repo.clone())
+    );
+    project.write("lib.c", "2");
+    assert_eq!(project.changed(), ["lib.c"]);
+}
+
+#[test]
 fn each_uncommitted_state_of_a_submodule_is_a_change() {
     let project = with_submodule();
     project.config("submodule.sub.ignore", "all");
