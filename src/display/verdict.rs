@@ -5,16 +5,14 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{
-    BOLD, CYAN, DIM, GREEN, MAGENTA, RED, YELLOW, fit_end, level_style, pad, paint, words, wrap,
-};
+use super::{BOLD, CYAN, DIM, MAGENTA, RED, YELLOW, fit_end, level_style, pad, paint, words, wrap};
 use crate::events::{Backend, Level};
 use crate::projections::verdict_file::FileRow;
 use crate::projections::{Verdict, rules};
 use crate::text::{self, count};
 
-/// Of the files that need no look, a terminal shows this many. Flagged ones all show.
-const MAX_CALM_ROWS: usize = 15;
+/// A terminal shows this many unjudged, flagged and calm files, so that the worst stay on screen.
+const MAX_ROWS: [usize; 3] = [8, 20, 10];
 const MAX_REASONS: usize = 4;
 const MAX_SKIPPED_NAMED: usize = 5;
 
@@ -38,7 +36,7 @@ pub fn verdict(verdict: &Verdict, width: Option<usize>, hints: Hints<'_>) -> Str
         width: width.unwrap_or(usize::MAX).max(40),
     };
     page.header(verdict);
-    page.files(verdict, width.map_or(usize::MAX, |_| MAX_CALM_ROWS));
+    page.files(verdict, width.map_or([usize::MAX; 3], |_| MAX_ROWS));
     page.findings(verdict);
     page.context(verdict);
     page.hints(verdict, hints);
@@ -49,6 +47,14 @@ pub fn verdict(verdict: &Verdict, width: Option<usize>, hints: Hints<'_>) -> Str
 struct Page {
     lines: Vec<String>,
     width: usize,
+}
+
+struct Columns {
+    path: usize,
+    size: usize,
+    /// The column at which reasons start, if they fit beside the paths.
+    reasons_beside: Option<usize>,
+    numbered_prompts: bool,
 }
 
 impl Page {
@@ -92,80 +98,89 @@ impl Page {
         self.lines.push(String::new());
     }
 
-    fn files(&mut self, verdict: &Verdict, max_calm: usize) {
-        let flagged = verdict.files.iter().filter(|file| file.flagged).count();
-        let (shown, hidden) = verdict
-            .files
-            .split_at(verdict.files.len().min(flagged.saturating_add(max_calm)));
-        let size_width = shown
-            .iter()
+    fn files(&mut self, verdict: &Verdict, limits: [usize; 3]) {
+        let class = |file: &FileRow| {
+            if file.is_unjudged() {
+                0
+            } else if file.flagged {
+                1
+            } else {
+                2
+            }
+        };
+        let classes = verdict.files.chunk_by(|a, b| class(a) == class(b));
+        let classes: Vec<_> = classes
+            .map(|files| files.split_at(files.len().min(limits[class(&files[0])])))
+            .collect();
+        let shown = || classes.iter().flat_map(|(shown, _)| *shown);
+        let size_width = shown()
             .map(|file| size(file.added, file.removed).len())
             .max()
             .unwrap_or(0);
         let fixed = "! 0.00  ".len() + size_width + 4;
-        let longest = shown
-            .iter()
+        let longest = shown()
             .map(|file| file.path.as_str().width())
             .max()
             .unwrap_or(0);
-        let beside = fixed + longest + MIN_REASON_WIDTH <= self.width;
-        let path_width = longest.min(self.width - fixed + 2);
-        let indent = if beside {
-            fixed + path_width
-        } else {
-            "! 0.00    ".len()
+        let columns = Columns {
+            path: longest.min(self.width - fixed + 2),
+            size: size_width,
+            reasons_beside: (fixed + longest + MIN_REASON_WIDTH <= self.width)
+                .then_some(fixed + longest),
+            numbered_prompts: prompts_used(verdict).len() > 1,
         };
-
-        for file in shown {
-            let (mark, style) = match file.attention {
-                None => ("?", MAGENTA),
-                Some(_) if file.flagged => ("!", RED),
-                Some(_) => (" ", DIM),
-            };
-            let score = file
-                .attention
-                .map_or_else(|| "  --".into(), |attention| format!("{attention:.2}"));
-            let path = pad(&fit_end(file.path.as_str(), path_width), path_width);
-            let size = if file.is_unjudged() && file.added + file.removed == 0 {
-                String::new()
-            } else {
-                size(file.added, file.removed)
-            };
-            let row = format!(
-                "{}  {}  {}",
-                paint(style, format!("{mark} {score}")),
-                paint(if file.flagged { BOLD } else { Style::new() }, path),
-                paint(DIM, format!("{size:>size_width$}")),
-            );
-            let wrapped = explanation(file, verdict)
-                .into_iter()
-                .flat_map(|(style, text)| {
-                    wrap(&text, self.width - indent)
-                        .into_iter()
-                        .map(move |line| paint(style, line))
-                });
-            let mut wrapped: Vec<String> = wrapped.collect();
-            self.lines.push(if beside && !wrapped.is_empty() {
-                format!("{row}  {}", wrapped.remove(0))
-            } else {
-                row
-            });
-            self.lines.extend(
-                wrapped
-                    .into_iter()
-                    .map(|line| format!("{:indent$}{line}", "")),
-            );
-        }
-        if let Some(next) = hidden.first().and_then(|file| file.attention) {
-            self.lines.push(paint(
-                DIM,
-                format!(
-                    "        and {} at {next:.2} or less",
+        for (shown, hidden) in classes {
+            shown.iter().for_each(|file| self.file(file, &columns));
+            if let Some(next) = hidden.first() {
+                let what = ["not judged", "flagged", "not flagged"][class(next)];
+                let line = format!(
+                    "and {} {what}; `jev-lens review` lists all",
                     count(hidden.len(), "more file")
-                ),
-            ));
+                );
+                self.lines.push(format!(
+                    "        {}",
+                    paint(if next.flagged { YELLOW } else { DIM }, line)
+                ));
+            }
         }
         self.lines.push(String::new());
+    }
+
+    fn file(&mut self, file: &FileRow, columns: &Columns) {
+        let (mark, style) = match file.attention {
+            None => ("?", MAGENTA),
+            Some(_) if file.flagged => ("!", RED),
+            Some(_) => (" ", DIM),
+        };
+        let path = pad(&fit_end(file.path.as_str(), columns.path), columns.path);
+        let size_is_known = !file.is_unjudged() || file.added + file.removed > 0;
+        let size = if size_is_known {
+            size(file.added, file.removed)
+        } else {
+            String::new()
+        };
+        let row = format!(
+            "{}  {}  {}",
+            paint(style, format!("{mark} {:>4}", words::score(file))),
+            paint(if file.flagged { BOLD } else { Style::new() }, path),
+            paint(DIM, format!("{size:>0$}", columns.size)),
+        );
+        let indent = columns.reasons_beside.unwrap_or("! 0.00    ".len());
+        let room = self.width - indent;
+        let mut reasons = explanation(file, columns.numbered_prompts)
+            .into_iter()
+            .flat_map(|(style, text)| {
+                wrap(&text, room)
+                    .into_iter()
+                    .map(move |line| paint(style, line))
+            });
+        self.lines
+            .push(match columns.reasons_beside.and_then(|_| reasons.next()) {
+                Some(first) => format!("{row}  {first}"),
+                None => row,
+            });
+        self.lines
+            .extend(reasons.map(|line| format!("{:indent$}{line}", "")));
     }
 
     fn findings(&mut self, verdict: &Verdict) {
@@ -320,7 +335,7 @@ fn prompts_used(verdict: &Verdict) -> BTreeSet<usize> {
 }
 
 /// Why the file ranks where it does, most telling first.
-fn explanation(file: &FileRow, verdict: &Verdict) -> Vec<(Style, String)> {
+fn explanation(file: &FileRow, numbered_prompts: bool) -> Vec<(Style, String)> {
     let style = if file.flagged { Style::new() } else { DIM };
     let mut lines: Vec<String> = words::kind(file)
         .into_iter()
@@ -344,7 +359,7 @@ fn explanation(file: &FileRow, verdict: &Verdict) -> Vec<(Style, String)> {
     }
     let prompt = file
         .prompt_index
-        .filter(|_| prompts_used(verdict).len() > 1)
+        .filter(|_| numbered_prompts)
         .map(|index| format!("prompt {}", index + 1));
     for aside in words::author(file)
         .map(str::to_owned)
@@ -353,16 +368,7 @@ fn explanation(file: &FileRow, verdict: &Verdict) -> Vec<(Style, String)> {
     {
         lines[0] += &format!(" · {aside}");
     }
-    let debris = words::debris(file).map(|debris| {
-        (
-            if verdict.look.verdict == Level::Ok {
-                GREEN
-            } else {
-                YELLOW
-            },
-            format!("{debris} to strip"),
-        )
-    });
+    let debris = words::debris(file).map(|debris| (YELLOW, format!("{debris} to strip")));
     lines
         .into_iter()
         .map(|line| (style, line))

@@ -28,6 +28,14 @@ fn has_findings(verdict: &Verdict) -> bool {
         || verdict.checks.iter().any(|check| check.failed())
 }
 
+/// The attention, rounded down so that a file just under the threshold does not seem to reach it.
+pub fn score(file: &FileRow) -> String {
+    file.attention.map_or_else(
+        || "--".into(),
+        |attention| format!("{:.2}", (attention * 100.0 + 1e-6).floor() / 100.0),
+    )
+}
+
 /// Jev's view of the change, with a question mark if it is a guess.
 pub fn kind(file: &FileRow) -> Option<String> {
     let top = file.kind_top.as_deref().filter(|_| !file.local)?;
@@ -85,7 +93,7 @@ pub fn judge_trouble(verdict: &Verdict) -> Option<String> {
             format!("Jev failed, so the local judge ranked the files: {error}")
         }
         (Backend::Local, false) => {
-            format!("The local judge ranks files but never says green. Jev was not asked: {error}")
+            format!("Ranked locally, which is never green: {error}")
         }
     })
 }

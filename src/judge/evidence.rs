@@ -13,7 +13,7 @@ use crate::git::{Change, Mode};
 use crate::repo_path::RepoPath;
 use crate::syntax::{self, Quiet};
 use crate::tracking::Attribution;
-use crate::{debris, privacy, signals};
+use crate::{debris, filekind, privacy, signals};
 
 /// The most patch text that one verdict reads. Files past it are listed as unjudged.
 const MAX_PATCH_BYTES: usize = 32 * 1024 * 1024;
@@ -64,9 +64,14 @@ pub fn gather(
             file,
         ));
     }
-    // If some must go unjudged, let them be the person's own.
+    // If some must go unjudged, let them be the person's own, and then whatever is not code.
     if files.len() > max_files {
-        files.sort_by_key(|(attribution, _)| attribution.author == Author::Person);
+        files.sort_by_key(|(attribution, file)| {
+            (
+                attribution.author == Author::Person,
+                !filekind::is_source(&file.path.name()),
+            )
+        });
     }
 
     let (total, mut patch_bytes) = (files.len(), 0);

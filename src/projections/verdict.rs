@@ -283,12 +283,13 @@ fn file_row(file: &FileEvidence, run: &Run, state: &State) -> FileRow {
         kind_confidence: answered_kind.map(|(_, confidence)| *confidence),
         prompt_index: file.prompt.map(|(index, _)| index),
         prompt_confidence: file.prompt.map(|(_, confidence)| confidence),
-        reasons: reasons(file),
+        reasons: reasons(file, flagged && !decisive && attention.is_some()),
         debris,
     }
 }
 
-fn reasons(file: &FileEvidence) -> Vec<Reason> {
+/// The local judge weighs size too, so it is named wherever the signals do not explain a rank.
+fn reasons(file: &FileEvidence, flagged_by_score: bool) -> Vec<Reason> {
     let unread = file.unread.iter().map(|why| Reason {
         code: UNJUDGED.into(),
         line: None,
@@ -300,7 +301,7 @@ fn reasons(file: &FileEvidence) -> Vec<Reason> {
         text: s.text.clone(),
     });
     let mut reasons: Vec<Reason> = unread.chain(signals).collect();
-    if reasons.is_empty() && file.jev.is_none() {
+    if file.jev.is_none() && (reasons.is_empty() || flagged_by_score) {
         reasons.push(Reason {
             code: "size".into(),
             line: None,
