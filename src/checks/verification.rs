@@ -133,15 +133,18 @@ pub(super) fn tasks(program: &str, args: Args) -> Option<Vec<Option<Kind>>> {
     Some(kinds.collect())
 }
 
+/// Whether a task's name says that it does more than check, or is the path of any script at all.
+fn is_other_work(name: &str) -> bool {
+    let verbs = "watch dev serve start deploy publish release push upload install setup seed reset \
+                 clean drop migrate db generate gen create update";
+    name.contains('/') || words_of(name).iter().any(|word| is_among(word, verbs))
+}
+
 /// The kind that a script or task has, going by its name.
 fn named(name: &str) -> Option<Kind> {
     let words = words_of(name);
     let has = |known| words.iter().any(|word| is_among(word, known));
-    let is_other_work = has(
-        "watch dev serve start deploy publish release push upload install \
-                             setup seed reset clean drop migrate db generate gen create update",
-    );
-    if is_other_work {
+    if is_other_work(name) {
         None
     } else if has("typecheck tsc mypy") || (has("type types") && (has("check") || words.len() == 1))
     {
@@ -194,6 +197,9 @@ fn kind(program: &str, args: Args) -> Option<Kind> {
         ("cmake", _) if args.has("--build") => Kind::Build,
         ("xcodebuild", _) if args.has("test") => Kind::Test,
         ("xcodebuild" | "webpack", "" | "build") => Kind::Build,
+        ("tox" | "nox", _) if !subcommand.contains('/') && is_other_work(subcommand) => {
+            return None;
+        }
         ("vitest", "watch" | "dev" | "list" | "init") => return None,
         (_, "test") if is_among(program, TOOLCHAINS) => Kind::Test,
         (_, "build") if is_among(program, TOOLCHAINS) => Kind::Build,

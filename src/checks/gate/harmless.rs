@@ -26,7 +26,7 @@ const ACTIVE_OPTIONS: &str = "--pager --pre --hostname-bin --exec -exec -toolexe
                               --exec-batch --output --output-file --outFile --outputFile \
                               --ext-diff --open-files-in-pager --upload-pack --config \
                               --compress-program --eval --script-shell --node-options --require \
-                              --import --loader --basetemp --init-script";
+                              --import --loader --basetemp --init-script --toolexec --vettool";
 const FIXING_OPTIONS: &str = "--fix --fix-only --write --apply --apply-unsafe --autocorrect \
                               --autocorrect-all --auto-correct --add-noqa --update-snapshots \
                               --updateSnapshot --snapshot-update --install-types";

@@ -18,7 +18,7 @@ const SINKS: &str = "/dev/null /dev/stdout /dev/stderr";
 const SYSTEM_DIRECTORIES: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
 /// Where projects keep their test tools.
 const TOOL_DIRECTORIES: &str = "node_modules/.bin .venv/bin venv/bin vendor/bin bin";
-const OWN_SERVERS: &str = "jev mcp__jev mcp__plugin_jev-lens_jev";
+const OWN_SERVERS: &str = "mcp__jev mcp__plugin_jev-lens_jev";
 const READING_VERBS: &str =
     "get list read search query fetch describe find show view inspect count resolve";
 const CHANGING_VERBS: &str = "and or then delete remove drop create update write set send post \
@@ -69,9 +69,7 @@ fn require(condition: bool, doubt: Doubt) -> Result<(), Doubt> {
 
 /// Whether an MCP tool's name says that it only reads.
 fn only_reads(full_name: &str) -> bool {
-    // OpenCode joins the server and the tool with one underscore, and other hosts with two.
-    let parts = full_name.rsplit_once("__").or(full_name.split_once('_'));
-    let (server, tool) = parts.unwrap_or(("", full_name));
+    let (server, tool) = full_name.rsplit_once("__").unwrap_or(("", full_name));
     if is_among(server, OWN_SERVERS) && tool.starts_with("jev_") {
         return true;
     }

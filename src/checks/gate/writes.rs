@@ -40,7 +40,10 @@ fn collect(steps: &[Step], cwd: &Path, place: &Place, named: &mut Vec<(PathBuf, 
             let Some(target) = place.path(target, &cwd) else {
                 return;
             };
-            cwd = target;
+            // After the call a host may report the directory that the `cd` has led to.
+            if target.is_dir() {
+                cwd = target;
+            }
         }
         let paths = targets(step).filter_map(|word| Some((place.path(word, &cwd)?, word.glob)));
         named.extend(paths);

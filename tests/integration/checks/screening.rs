@@ -188,8 +188,6 @@ fn an_mcp_tool_is_skipped_only_when_its_first_whole_word_reads() {
         "mcp__docs__resolve-library-id",
         "mcp__plugin_jev-lens_jev__jev_rank",
         "mcp__jev__jev_verify",
-        "jev_jev_rank",
-        "github_list_issues",
     ] {
         assert!(skips(name), "{name}");
     }
@@ -201,7 +199,6 @@ fn an_mcp_tool_is_skipped_only_when_its_first_whole_word_reads() {
         "mcp__db__query",
         "mcp__vault__get_secret",
         "mcp__other__jev_rank",
-        "search_reindex",
     ] {
         assert!(!skips(name), "{name}");
     }
@@ -243,6 +240,7 @@ fn shell_edits_are_recognised_even_in_commands_that_are_judged() {
     );
     assert_eq!(written("echo $USER > notes.txt"), "notes.txt");
     assert_eq!(written("cd src && mv main.rs lib.rs"), "src/lib.rs");
+    assert_eq!(written("cd project && echo x > y"), "y");
     assert_eq!(written("cargo test 2>&1 | tee test.log"), "");
     assert_eq!(written("cd .. && echo x > y"), "");
     assert_eq!(written("cat notes.txt > /dev/null"), "");
