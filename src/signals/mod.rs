@@ -13,11 +13,13 @@ mod side;
 mod signatures;
 mod test_suite;
 
+use std::collections::HashSet;
+
 use crate::diff::TextDiff;
 use crate::git::Mode;
 use crate::{filekind, privacy, text};
 use kind::Kind;
-use side::Side;
+use side::{Side, View};
 
 /// Signals of one kind that are listed for a file. The last one counts the rest.
 const MAX_PER_KIND: usize = 3;
@@ -136,24 +138,43 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// The signals for findings of one kind.
+    /// The signals for findings of one kind. Those that would read the same are listed once.
     fn list(&self, findings: &[Finding]) -> Vec<Signal> {
-        let (listed, rest) = findings.split_at(findings.len().min(MAX_PER_KIND));
-        let mut signals: Vec<Signal> = listed.iter().map(|finding| self.word(finding)).collect();
-        if let (Some(last), 1..) = (signals.last_mut(), rest.len()) {
-            last.text += &format!(" (and {} more)", rest.len());
+        let mut seen = HashSet::new();
+        let distinct = findings.iter().filter(|finding| {
+            let line = self
+                .quoted(finding)
+                .map(|(side, row)| side.line(View::Plain, row));
+            seen.insert((&finding.text, line))
+        });
+        let mut signals: Vec<Signal> = distinct
+            .take(MAX_PER_KIND)
+            .map(|finding| self.word(finding))
+            .collect();
+        let unlisted = findings.len() - signals.len();
+        if let (Some(last), 1..) = (signals.last_mut(), unlisted) {
+            last.text += &format!(" (and {unlisted} more)");
         }
         signals
     }
 
+    /// Where the line is that `finding` quotes, if it quotes one.
+    fn quoted(&self, finding: &Finding) -> Option<(&Side<'a>, usize)> {
+        match finding.place {
+            Place::Old(row) if finding.quotes_line => Some((&self.old, row)),
+            Place::New(row) if finding.quotes_line => Some((&self.new, row)),
+            _ => None,
+        }
+    }
+
     fn word(&self, finding: &Finding) -> Signal {
-        let (row, source) = match finding.place {
-            Place::File => (None, None),
-            Place::Old(row) => (self.row_in_place_of(row), Some((&self.old, row))),
-            Place::New(row) => (Some(row), Some((&self.new, row))),
+        let row = match finding.place {
+            Place::File => None,
+            Place::Old(row) => self.row_in_place_of(row),
+            Place::New(row) => Some(row),
         };
         let mut words = text::shorten(&privacy::redact(&finding.text), 120).into_owned();
-        if let Some((side, row)) = source.filter(|_| finding.quotes_line) {
+        if let Some((side, row)) = self.quoted(finding) {
             words += &format!(": `{}`", text::shorten(side.redacted_line(row).trim(), 70));
         }
         Signal {

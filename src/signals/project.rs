@@ -28,6 +28,8 @@ static MIGRATION: Pattern = Pattern::new(
     r"(?i)(?:^|/)(?:migrations?/|db/migrate/|alembic/versions/|schema\.(?:prisma|sql|rb)$)",
 );
 
+static INSTALL_SCRIPT: Pattern = Pattern::new(r#"^"(?:pre|post)?install":"#);
+
 pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
     let is_at =
         |pattern: &Pattern| pattern.is_match(sides.old.path) || pattern.is_match(sides.new.path);
@@ -205,15 +207,23 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         rows.retain(|&row| !others.contains(&entry(side, row)));
         rows
     };
-    let finding = |place, text| Finding::quoting(Kind::DependencyChanged, place, text);
+    let finding = |side: &Side, row, place, verb| {
+        let is_script = INSTALL_SCRIPT.is_match(side.line(View::Plain, row));
+        let subject = if is_script {
+            "install script"
+        } else {
+            "dependency"
+        };
+        Finding::quoting(Kind::DependencyChanged, place, &format!("{subject} {verb}"))
+    };
     match differing(new, old) {
         added if added.is_empty() => differing(old, new)
             .into_iter()
-            .map(|row| finding(Place::Old(row), "dependency removed"))
+            .map(|row| finding(old, row, Place::Old(row), "removed"))
             .collect(),
         added => added
             .into_iter()
-            .map(|row| finding(Place::New(row), "dependency added or changed"))
+            .map(|row| finding(new, row, Place::New(row), "added or changed"))
             .collect(),
     }
 }
@@ -224,7 +234,6 @@ fn rows_in_dependency_sections(side: &Side) -> Vec<usize> {
     static DEPENDENCIES: Pattern = Pattern::new(
         r#"(?i)^[^=:]*(?:dependenc|\brequire|packages\]|overrides"|resolutions|\[patch|\[libraries|\[versions)"#,
     );
-    static INSTALL_SCRIPT: Pattern = Pattern::new(r#"^"(?:pre|post)?install":"#);
     let (mut in_table, mut in_list) = (false, false);
     let mut rows = Vec::new();
     for row in 0..side.rows() {

@@ -70,6 +70,11 @@ fn a_key_in_a_command_its_output_or_the_last_message_is_neither_sent_nor_stored(
     sandbox.verdict();
 
     let traces = Traces::of(&sandbox, &fake);
+    assert!(
+        traces
+            .records
+            .contains("DB_PASSWORD=[redacted:password] pytest")
+    );
     assert!(traces.records.contains("Bearer [redacted:authorization]"));
     for secret in [in_command, in_output, in_message] {
         traces.assert_nowhere(&secret);

@@ -124,8 +124,13 @@ fn a_new_secret_is_decisive_and_never_quoted() {
 
 #[test]
 fn repeats_are_counted_and_texts_stay_short_and_printable() {
-    let line = format!("+f(a as any, '\x1b[2J{}');\n", "я".repeat(500));
-    let texts = texts("a.ts", &line.repeat(10));
+    assert_eq!(
+        texts("a.ts", &"+f(a as any);\n".repeat(3)),
+        ["`any` added: `f(a as any);` (and 2 more)"]
+    );
+
+    let line = |n| format!("+f({n} as any, '\x1b[2J{}');\n", "я".repeat(500));
+    let texts = texts("a.ts", &(0..10).map(line).collect::<String>());
     assert_eq!(texts.len(), 3);
     assert!(texts[2].ends_with("…` (and 7 more)"), "{}", texts[2]);
     assert!(

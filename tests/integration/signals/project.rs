@@ -2,7 +2,7 @@ use jev_lens::diff::TextDiff;
 use jev_lens::git::Mode;
 use jev_lens::signals::{self, FileChange};
 
-use super::expect;
+use super::{expect, texts};
 
 #[test]
 #[rustfmt::skip]
@@ -47,6 +47,14 @@ fn what_steers_the_agent_or_hides_its_work_is_decisive() {
         (".gitignore", "+# caches\n+node_modules/\n+*.log", "ignore_rules_changed:1"),
         ("docs/user-agents.md", "+b", ""),
     ]);
+}
+
+#[test]
+fn an_install_script_is_not_called_a_dependency() {
+    assert_eq!(
+        texts("package.json", "+\"postinstall\": \"sh x\""),
+        ["install script added or changed: `\"postinstall\": \"sh x\"`"]
+    );
 }
 
 #[test]
