@@ -63,6 +63,8 @@ enum Body {
     Sections(Vec<Vec<Line>>),
     /// The header tells all that there is to tell.
     Media,
+    /// On the ignore list.
+    LeftOut,
     Unread(Unread),
 }
 
@@ -94,15 +96,19 @@ impl Operation {
     }
 
     /// Both names, so that moving a file takes it out of neither a scope nor secrecy.
-    pub fn names(&self) -> impl Iterator<Item = String> {
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
         let source = match self {
             Self::Modify { old: side, .. } | Self::Copy { from: side, .. } => Some(&side.path),
             Self::Add(_) | Self::Delete(_) => None,
         };
-        source.into_iter().chain([self.path()]).map(RepoPath::name)
+        source.into_iter().chain([self.path()])
     }
 
-    fn is_secret(&self) -> bool {
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        self.paths().map(RepoPath::name)
+    }
+
+    pub fn is_secret(&self) -> bool {
         self.names()
             .any(|name| privacy::sensitivity(&name) == Some(Sensitivity::Secret))
     }
@@ -144,6 +150,15 @@ impl FilePatch {
         Self::new(operation, Body::Sections(sections))
     }
 
+    pub fn unread_for(operation: Operation, cause: Unread) -> Self {
+        Self::new(operation, Body::Unread(cause))
+    }
+
+    pub fn left_out(operation: Operation) -> Self {
+        let body = Body::LeftOut;
+        Self { operation, body }
+    }
+
     fn new(operation: Operation, body: Body) -> Self {
         let body = match operation.is_secret() {
             true => Body::Unread(Unread::Secret),
@@ -163,11 +178,13 @@ impl FilePatch {
         }
     }
 
-    /// Lockfiles are named to Jev but not shown.
-    pub(super) fn is_lockfile(&self) -> bool {
-        self.operation
-            .names()
-            .all(|name| filekind::is_lockfile(&name))
+    /// Whether the file is named to Jev but is no evidence.
+    pub fn is_left_out(&self) -> bool {
+        matches!(self.body, Body::LeftOut)
+            || self
+                .operation
+                .names()
+                .all(|name| filekind::is_lockfile(&name))
     }
 
     /// Lines added and removed, unless the content is binary or withheld.
@@ -185,15 +202,23 @@ impl FilePatch {
         Some((count('+'), count('-')))
     }
 
+    /// The first changed line of the new file, counted from one.
+    pub fn first_line(&self) -> Option<u32> {
+        let mut lines = self.sections().iter().flatten();
+        lines
+            .find(|line| line.sign != ' ')
+            .map(|line| line.new_line)
+    }
+
     fn sections(&self) -> &[Vec<Line>] {
         match &self.body {
             Body::Sections(sections) => sections,
-            Body::Media | Body::Unread(_) => &[],
+            Body::Media | Body::LeftOut | Body::Unread(_) => &[],
         }
     }
 
     /// A lower bound on the size of the patch.
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let lines = self.sections().iter().flatten();
         lines.map(|line| line.text.len() + 2).sum()
     }
@@ -254,7 +279,7 @@ impl Unread {
         let cause = match self {
             Self::Secret => "is a secret file, which is never sent",
             Self::Binary => "is not text",
-            Self::TooLarge => "is over 4 MiB",
+            Self::TooLarge => "is too large to read",
             Self::Missing => "could not be read",
         };
         let more = match others {

@@ -16,7 +16,6 @@ pub mod questions;
 pub mod review;
 pub mod rule;
 mod slices;
-pub mod trees;
 
 /// Where a repository keeps its rules.
 pub const RULES_PATH: &str = ".jev/rules.md";

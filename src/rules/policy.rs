@@ -1,11 +1,21 @@
 //! A repository's rules together with its config.
 
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::Result;
+
 use super::config::{ConfigError, RepoConfig};
 use super::evidence::Change;
 use super::gate::{Gap, Judgment, Reason, Thresholds};
-use super::parse::{self, Block};
+use super::parse::{self, Block, MAX_RULES_BYTES};
 use super::review::{Case, Entry};
-use super::{RULES_PATH, builtin};
+use super::{CONFIG_PATH, RULES_PATH, builtin};
+use crate::git::{Content, Mode, Oid, Repo};
+use crate::repo_path::RepoPath;
+
+const NOT_A_FILE: &str = "this is a link or a directory; put the file itself here";
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -13,22 +23,61 @@ pub struct Policy {
     pub config: Result<RepoConfig, ConfigError>,
 }
 
+/// No rules at all.
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            blocks: Vec::new(),
+            config: Ok(RepoConfig::default()),
+        }
+    }
+}
+
+/// A file's text, or why it cannot be read.
+type Text = Result<String, String>;
+
 impl Policy {
+    /// The rules and config that `tree` holds, if it has a rules file.
+    pub fn at(repo: &Repo, tree: &Oid) -> Result<Option<Self>> {
+        let Some(rules) = text_at(repo, tree, RULES_PATH)? else {
+            return Ok(None);
+        };
+        Ok(Some(Self::of(rules, text_at(repo, tree, CONFIG_PATH)?)))
+    }
+
+    /// The rules and config in the directory `root`, if it has a rules file.
+    pub fn in_dir(root: &Path) -> Option<Self> {
+        Self::from_file(&root.join(RULES_PATH), root)
+    }
+
+    /// The rules in `file`, if it exists, with the config in the directory `root`.
+    pub fn from_file(file: &Path, root: &Path) -> Option<Self> {
+        Some(Self::of(text_in(file)?, text_in(&root.join(CONFIG_PATH))))
+    }
+
+    fn of(rules: Text, config: Option<Text>) -> Self {
+        let config = config.unwrap_or(Ok(String::new()));
+        let config = config.map_err(|message| ConfigError { line: 1, message });
+        Self {
+            blocks: rules.map_or_else(
+                |why| vec![parse::unreadable(&why)],
+                |text| parse::parse(&text),
+            ),
+            config: config.and_then(|text| RepoConfig::parse(&text)),
+        }
+    }
+
     /// A repository without a config has an empty one.
     pub fn parse(rules: &str, config: &str) -> Self {
-        Self {
-            blocks: parse::parse(rules),
-            config: RepoConfig::parse(config),
-        }
+        Self::of(Ok(rules.to_owned()), Some(Ok(config.to_owned())))
     }
 
     /// Adds the built-ins. A rule that has the id of one takes its place.
     pub fn with_built_ins(mut self) -> Self {
         for rule in builtin::rules() {
-            let id = Some(rule.id.clone());
-            if self.blocks.iter().all(|block| block.id != id) {
-                let rule = Ok(rule);
-                self.blocks.push(Block { line: 0, id, rule });
+            let built_in = Block::of(rule);
+            if self.blocks.iter().all(|block| block.id != built_in.id) {
+                self.blocks.push(built_in);
             }
         }
         self
@@ -40,15 +89,12 @@ impl Policy {
     }
 
     /// What `block` makes of `change`: a case for Jev, unless the block or the config is invalid.
-    pub fn entry<'a>(&self, block: &'a Block, change: &'a Change) -> Entry<'a> {
+    fn entry<'a>(&self, block: &'a Block, change: &'a Change) -> Entry<'a> {
         let rule = match &block.rule {
             Ok(rule) => rule,
             Err(problem) => {
-                let paths = change
-                    .files
-                    .iter()
-                    .map(|file| file.path().clone())
-                    .collect();
+                let evidence = change.files.iter().filter(|file| !file.is_left_out());
+                let paths = evidence.map(|file| file.path().clone()).collect();
                 let detail = format!("{RULES_PATH}:{}: {}", problem.line, problem.message);
                 return Entry::Settled(Judgment {
                     id: block.id.clone(),
@@ -74,5 +120,40 @@ impl Policy {
     pub fn entries<'a>(&'a self, change: &'a Change) -> Vec<Entry<'a>> {
         let entry = |block| self.entry(block, change);
         self.blocks.iter().map(entry).collect()
+    }
+}
+
+fn text_at(repo: &Repo, tree: &Oid, path: &str) -> Result<Option<Text>> {
+    let Some(entry) = repo.entry(tree, &RepoPath::new(path))? else {
+        return Ok(None);
+    };
+    Ok(Some(match repo.read(&entry)? {
+        _ if entry.mode == Mode::Link => Err(NOT_A_FILE.to_owned()),
+        Content::Bytes(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        _ => Err("the file is too large or cannot be read; make it a small text file".to_owned()),
+    }))
+}
+
+fn text_in(path: &Path) -> Option<Text> {
+    let read = || -> io::Result<Text> {
+        // A snapshot holds only where a link points, so one is refused here as well.
+        let kind = path.symlink_metadata()?.file_type();
+        if !kind.is_file() {
+            return Ok(Err(NOT_A_FILE.to_owned()));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)?
+            .take(MAX_RULES_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        Ok(Ok(String::from_utf8_lossy(&bytes).into_owned()))
+    };
+    match read() {
+        Ok(text) => Some(text),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            None
+        }
+        Err(error) => Some(Err(format!(
+            "cannot read the file ({error}); check its permissions"
+        ))),
     }
 }

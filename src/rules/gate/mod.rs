@@ -7,6 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::RULES_PATH;
 use super::rule::Rule;
 use crate::repo_path::RepoPath;
 use crate::text;
@@ -89,6 +90,24 @@ impl Default for Thresholds {
     }
 }
 
+impl Thresholds {
+    pub const NAMES: [&str; 3] = ["rules.error.warn", "rules.error.fail", "rules.warning.warn"];
+
+    /// Sets one of [`Self::NAMES`]. The error says what would be valid.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let place = Self::NAMES.iter().position(|known| *known == name);
+        let place = place.ok_or_else(|| format!("one of {}", Self::NAMES.join(", ")))?;
+        let p = value.parse().ok().filter(|p| (0.0..=1.0).contains(p));
+        let thresholds = [
+            &mut self.error_warn,
+            &mut self.error_fail,
+            &mut self.warning_warn,
+        ];
+        *thresholds[place] = p.ok_or("a number from 0 to 1")?;
+        Ok(())
+    }
+}
+
 /// The thresholds of one rule. Reaching one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gate {
@@ -158,6 +177,40 @@ pub struct Finding {
     /// What the rule says, or why it is unavailable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+}
+
+impl Finding {
+    /// The rule's id, or the rules file's path when the fault is the file's.
+    pub fn name(&self) -> &str {
+        self.id.as_deref().unwrap_or(RULES_PATH)
+    }
+
+    /// The first `limit` paths, and how many more there are.
+    pub fn files(&self, limit: usize) -> String {
+        let named: Vec<&str> = self
+            .paths
+            .iter()
+            .take(limit)
+            .map(RepoPath::as_str)
+            .collect();
+        match self.paths.len() - named.len() {
+            0 => named.join(", "),
+            more => format!("{} and {more} more", named.join(", ")),
+        }
+    }
+
+    pub fn failed(&self) -> bool {
+        self.outcome == Outcome::Fail
+    }
+
+    pub fn unavailable(&self) -> bool {
+        self.outcome == Outcome::Unavailable
+    }
+
+    /// Whether it is anything but PASS or SKIPPED.
+    pub fn is_concern(&self) -> bool {
+        self.outcome > Outcome::Pass
+    }
 }
 
 impl Judgment {

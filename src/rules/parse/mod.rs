@@ -25,6 +25,17 @@ pub struct Block {
     pub rule: Result<Rule, Problem>,
 }
 
+impl Block {
+    /// A rule that stands in no file.
+    pub fn of(rule: Rule) -> Self {
+        Self {
+            line: 0,
+            id: Some(rule.id.clone()),
+            rule: Ok(rule),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Problem {
     pub code: Code,

@@ -89,7 +89,7 @@ impl<'a> Case<'a> {
 
     /// The files that the rule has to read.
     pub(super) fn paths(&self) -> Vec<RepoPath> {
-        let evidence = self.files().into_iter().filter(|file| !file.is_lockfile());
+        let evidence = self.files().into_iter().filter(|file| !file.is_left_out());
         evidence.map(|file| file.path().clone()).collect()
     }
 

@@ -53,11 +53,16 @@ fn place<'a>(
     }
     let files = case.files();
     let in_scope: Vec<&RepoPath> = files.iter().map(|file| file.path()).collect();
-    let evidence = files.into_iter().filter(|file| !file.is_lockfile());
+    let evidence = files.into_iter().filter(|file| !file.is_left_out());
     let (unread, readable): (Vec<_>, Vec<_>) = evidence.partition(|file| file.unread().is_some());
     let gap = gap_of(&unread);
     if readable.is_empty() {
-        return gap.map_or(skipped(Reason::NoScopeMatch), Err);
+        let no_match = Gap::new(Reason::NoScopeMatch, Vec::new());
+        return Err(match gap {
+            Some(gap) => gap,
+            None if in_scope.is_empty() => no_match,
+            None => no_match.because("only lockfiles or ignored files changed in its scope"),
+        });
     }
 
     let same_change = |group: &Group<'_>| ptr::eq(group.change, case.change);

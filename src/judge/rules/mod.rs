@@ -1,0 +1,238 @@
+//! The rules lane of a judge run: each new turn, then the earlier findings that are due again.
+
+mod answers;
+pub mod patches;
+mod recheck;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{Asker, Context, Turn};
+use crate::events::rules::{RuleJudged, RulesJudged};
+use crate::events::{Batch, FileEvidence, Record, TextRef, TurnSpan};
+use crate::git::{self, Oid};
+use crate::projections::State;
+use crate::repo_path::RepoPath;
+use crate::rules::evidence::{Change, FilePatch};
+use crate::rules::gate::{Gap, Judgment, Reason, Thresholds};
+use crate::rules::policy::Policy;
+use crate::rules::review::Entry;
+use crate::rules::{RULES_PATH, questions};
+
+/// Judges `turns`, oldest first. The events are appended together with the verdict.
+pub fn review(
+    context: &Context<'_>,
+    asker: &mut Asker<'_>,
+    state: &State,
+    turns: &[Turn],
+    pending: &[FileEvidence],
+) -> Result<Batch> {
+    let (baseline, tree) = match (&state.position, turns.first()) {
+        (Some(position), _) => (&position.baseline, &position.seen.tree),
+        (None, Some(one_off)) => (&one_off.span.before, &one_off.span.after),
+        (None, None) => return Ok(Batch::default()),
+    };
+    let mut lane = Lane {
+        context,
+        baseline,
+        tree,
+        pending,
+        batch: Batch::default(),
+        policy: None,
+        tasks: Vec::new(),
+        touched: BTreeSet::new(),
+    };
+    let mut docket = Vec::new();
+    for turn in whole_turns(turns) {
+        docket.extend(lane.open_turn(&turn, state.rules.has_rows())?);
+    }
+    if turns.is_empty() && !state.rules.concerns().is_empty() {
+        lane.policy = lane.policy_at(tree)?;
+    }
+    lane.judge(asker, docket)?;
+
+    // A turn that was judged just now may have been mended by the next.
+    let mut rules = state.rules.clone();
+    for event in lane.batch.events.iter().cloned() {
+        let (seq, ts) = (state.seq + 1, state.ts);
+        rules.apply(&Record { seq, ts, event });
+    }
+    let docket = recheck::docket(&lane, asker, &rules, &state.rules)?;
+    lane.judge(asker, docket)?;
+    Ok(lane.batch)
+}
+
+struct Lane<'a> {
+    context: &'a Context<'a>,
+    baseline: &'a Oid,
+    /// The working tree.
+    tree: &'a Oid,
+    pending: &'a [FileEvidence],
+    batch: Batch,
+    /// The rules in force: as the last turn began, or as they are if there is no new turn.
+    policy: Option<Policy>,
+    /// What the new turns were asked to do, and the files that they changed.
+    tasks: Vec<TextRef>,
+    touched: BTreeSet<RepoPath>,
+}
+
+/// A change to be judged by a policy, and the event that will hold the result.
+struct Matter {
+    policy: Policy,
+    change: Change,
+    event: RulesJudged,
+}
+
+impl Lane<'_> {
+    fn open_turn(&mut self, turn: &Turn, shows_rules: bool) -> Result<Option<Matter>> {
+        let TurnSpan {
+            began,
+            before,
+            after,
+            prompts,
+        } = &turn.span;
+        // With no recorded start, there is no moment at which the rules stood still.
+        let policy = match self.policy_at(began) {
+            Ok(None) if prompts.is_empty() => self.policy_at(after),
+            policy => policy,
+        };
+        let files = match &policy {
+            Ok(Some(_)) => self
+                .context
+                .repo
+                .changes(before, after)
+                .and_then(|changes| self.patches(changes)),
+            _ => Ok(Vec::new()),
+        };
+        let (policy, files) = match (policy, files) {
+            (Ok(policy), Ok(files)) => (policy, files),
+            (Err(error), _) | (_, Err(error)) => return self.lose_turn(&error).map(|()| None),
+        };
+        self.policy.clone_from(&policy);
+        // An empty judgment takes the last turn's rows away once the rules are gone.
+        let Some(policy) = policy.or_else(|| shows_rules.then(Policy::default)) else {
+            return Ok(None);
+        };
+        let tasks: Vec<TextRef> = turn.task.iter().map(|task| self.batch.text(task)).collect();
+        self.tasks.extend(tasks.clone());
+        self.touched
+            .extend(files.iter().map(|file| file.path().clone()));
+        let event = RulesJudged {
+            tree: after.clone(),
+            ..self.event(before, tasks, policy.thresholds())
+        };
+        let change = Change::new(turn.task.as_deref(), files);
+        Ok(Some(Matter {
+            policy,
+            change,
+            event,
+        }))
+    }
+
+    /// The turn's snapshots are gone, so any pending file may be its work.
+    fn lose_turn(&mut self, error: &anyhow::Error) -> Result<()> {
+        tracing::warn!("cannot read a turn for the rules lane: {error:#}");
+        self.policy = self.policy_at(self.tree)?;
+        if self.policy.is_some() {
+            let paths = self.pending.iter().map(|file| file.path.clone()).collect();
+            let gap = Gap::new(Reason::MissingAttributedDiff, paths)
+                .because("a turn's snapshots are gone; run `jev-lens` to judge what is pending");
+            let judgment = Judgment {
+                gap: Some(gap),
+                ..Judgment::default()
+            };
+            let mut event = self.event(self.baseline, Vec::new(), Thresholds::default());
+            event.rules.push(RuleJudged {
+                judgment,
+                source: None,
+            });
+            self.batch.push(event);
+        }
+        Ok(())
+    }
+
+    /// Rules that git ignores are in no snapshot, and can only be read as they are now.
+    fn policy_at(&self, tree: &Oid) -> Result<Option<Policy>> {
+        let Context { repo, store, .. } = self.context;
+        let policy = match Policy::at(repo, tree)? {
+            None if repo.entry(self.tree, &RepoPath::new(RULES_PATH))?.is_none() => {
+                Policy::in_dir(&store.root)
+            }
+            policy => policy,
+        };
+        Ok(policy.map(Policy::with_built_ins))
+    }
+
+    fn patches(&self, changes: Vec<git::Change>) -> Result<Vec<FilePatch>> {
+        patches::read(
+            self.context.repo,
+            &self.context.ignore,
+            self.baseline,
+            changes,
+        )
+    }
+
+    /// An event about the change from `before` to the working tree, with no judgments yet.
+    fn event(&self, before: &Oid, tasks: Vec<TextRef>, thresholds: Thresholds) -> RulesJudged {
+        RulesJudged {
+            before: before.clone(),
+            tree: self.tree.clone(),
+            baseline: self.baseline.clone(),
+            tasks,
+            thresholds,
+            question_version: questions::VERSION,
+            model: None,
+            error: None,
+            recheck: None,
+            rules: Vec::new(),
+        }
+    }
+
+    /// Asks about all of `docket` at once, and adds its events to the batch.
+    fn judge(&mut self, asker: &mut Asker<'_>, docket: Vec<Matter>) -> Result<()> {
+        let entries: Vec<Entry<'_>> = docket
+            .iter()
+            .flat_map(|matter| matter.policy.entries(&matter.change))
+            .collect();
+        let mut sources = Vec::new();
+        for entry in &entries {
+            sources.push(match entry {
+                Entry::Open(case) => {
+                    Some(self.batch.redacted_text(serde_json::to_string(case.rule)?))
+                }
+                Entry::Settled(_) => None,
+            });
+        }
+        let review = answers::review(asker, entries, self.context.settings.max_chars)?;
+        let mut results = review.judgments.into_iter().zip(sources);
+        for Matter {
+            policy, mut event, ..
+        } in docket
+        {
+            let own = results.by_ref().take(policy.blocks.len());
+            event.rules = own
+                .map(|(judgment, source)| RuleJudged { judgment, source })
+                .collect();
+            (event.model, event.error) = (review.model.clone(), review.error.clone());
+            self.batch.push(event);
+        }
+        Ok(())
+    }
+}
+
+/// Joins the spans of a turn that snapshots cut up, unless other people's work came between them.
+fn whole_turns(spans: &[Turn]) -> Vec<Turn> {
+    let continues = |earlier: &Turn, later: &Turn| {
+        let (a, b) = (&earlier.span, &later.span);
+        a.began == b.began && a.after == b.before && earlier.task == later.task
+    };
+    let join = |spans: &[Turn]| Turn {
+        span: TurnSpan {
+            after: spans[spans.len() - 1].span.after.clone(),
+            ..spans[0].span.clone()
+        },
+        task: spans[0].task.clone(),
+    };
+    spans.chunk_by(continues).map(join).collect()
+}
