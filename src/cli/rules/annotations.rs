@@ -1,0 +1,68 @@
+//! Findings as GitHub Actions workflow commands.
+
+use super::check::Report;
+use crate::repo_path::RepoPath;
+use crate::rules::evidence::Change;
+use crate::rules::gate::{Finding, Outcome, Reason};
+
+/// GitHub shows no more than this of each level for a step.
+const MAX_FILES: usize = 10;
+
+pub fn render(report: &Report, change: &Change) -> String {
+    let mut lines = Vec::new();
+    for rule in &report.rules {
+        let title = format!("{} {}", rule.name(), rule.outcome);
+        match rule.outcome {
+            Outcome::Fail | Outcome::Warn => {
+                let files = rule.paths.iter().take(MAX_FILES);
+                lines.extend(files.map(|path| on_file(rule, &title, path, change)));
+            }
+            Outcome::Unavailable if rule.reason != Some(Reason::JevFailure) => {
+                let text = rule.text.as_deref().unwrap_or_default();
+                lines.push(command("error", &[("title", &title)], text));
+            }
+            _ => {}
+        }
+    }
+    let title = [("title", "Rules UNAVAILABLE")];
+    lines.extend(
+        report
+            .error
+            .iter()
+            .map(|error| command("error", &title, error)),
+    );
+    lines.push(format!("{}: {}", report.outcome, report.tally()));
+    lines.join("\n")
+}
+
+/// Jev names a file and no line, so the annotation sits on the file's first change.
+fn on_file(rule: &Finding, title: &str, path: &RepoPath, change: &Change) -> String {
+    let file = change.files.iter().find(|file| file.path() == path);
+    let line = file
+        .and_then(|file| file.first_line())
+        .unwrap_or(1)
+        .to_string();
+    let level = if rule.failed() { "error" } else { "warning" };
+    let (text, p) = (
+        rule.text.as_deref().unwrap_or_default(),
+        rule.p.unwrap_or_default(),
+    );
+    let properties = [("file", path.as_str()), ("line", &line), ("title", title)];
+    command(level, &properties, &format!("{path}: {text} (p = {p:.2})"))
+}
+
+fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
+    let escape = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+    };
+    let property = |(name, value): &(&str, &str)| {
+        format!(
+            "{name}={}",
+            escape(value).replace(':', "%3A").replace(',', "%2C")
+        )
+    };
+    let properties: Vec<String> = properties.iter().map(property).collect();
+    format!("::{level} {}::{}", properties.join(","), escape(message))
+}
