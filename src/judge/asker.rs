@@ -71,6 +71,10 @@ impl<'a> Asker<'a> {
         }
     }
 
+    pub fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
     /// Why Jev cannot be asked at all, if that is so.
     pub fn unavailable(&self) -> Option<&str> {
         self.endpoint.as_ref().err().map(String::as_str)

@@ -152,7 +152,7 @@ fn ask_jev(
         Backend::Local
     };
     // Where nothing came back, more questions would only add to the wait.
-    let debris_error = if backend == Backend::Jev {
+    let debris_error = if backend == Backend::Jev || asker.is_dry_run() {
         leftovers::ask(context, asker, files)?
     } else {
         None

@@ -24,7 +24,8 @@ pub fn ask_in_groups<T: Item>(
     request_for: impl Fn(&[T]) -> Request,
 ) -> Result<Vec<(Vec<T>, Answered)>> {
     let mut waiting = pack(items, max_chars * 3 / 4);
-    let mut answered = Vec::new();
+    let (mut answered, mut too_large) = (Vec::new(), Vec::new());
+    let mut any_accepted = false;
     while !waiting.is_empty() {
         let (mut groups, mut requests) = (Vec::new(), Vec::new());
         waiting.reverse();
@@ -40,16 +41,34 @@ pub fn ask_in_groups<T: Item>(
             }
         }
         for (group, reply) in groups.into_iter().zip(asker.ask(lane, &requests)?) {
-            match if matches!(reply, Err(jev::Error::TooLarge)) {
-                split(group)
-            } else {
-                Err(group)
-            } {
+            any_accepted |= reply.is_ok();
+            match reply {
+                Err(jev::Error::TooLarge) => too_large.push(group),
+                // One item's content must not cost its neighbours their answers.
+                Err(jev::Error::Firewall | jev::Error::Refused) if group.len() > 1 => {
+                    waiting.extend(split(group).into_iter().flatten());
+                }
+                reply => answered.push((group, reply)),
+            }
+        }
+        // Until the server has accepted some size, halving one group is enough to find out.
+        let held_back = if any_accepted {
+            0
+        } else {
+            too_large.len().saturating_sub(1)
+        };
+        for group in too_large.split_off(held_back) {
+            match split(group) {
                 Ok(halves) => waiting.extend(halves),
-                Err(group) => answered.push((group, reply)),
+                Err(group) => answered.push((group, Err(jev::Error::TooLarge))),
             }
         }
     }
+    answered.extend(
+        too_large
+            .into_iter()
+            .map(|group| (group, Err(jev::Error::TooLarge))),
+    );
     Ok(answered)
 }
 

@@ -9,6 +9,7 @@ use super::grouping::{Item, ask_in_groups};
 use super::{Context, lens, questions};
 use crate::debris::Kind;
 use crate::jev::Request;
+use crate::privacy;
 
 struct Subject {
     key: String,
@@ -41,7 +42,7 @@ pub fn ask(
     let max_chars = context.settings.max_chars;
     let mut wanted = Vec::new();
     for (file_index, file) in files.iter_mut().enumerate() {
-        let path = file.evidence.path.to_string();
+        let path = privacy::redact(file.evidence.path.as_str()).into_owned();
         for (index, (candidate, excerpt)) in file
             .evidence
             .candidates

@@ -14,7 +14,7 @@ use super::{Context, questions};
 use crate::events::{FileAnswer, Overall, Status};
 use crate::jev::{Reply, Request};
 use crate::projections::Turns;
-use crate::text;
+use crate::{privacy, text};
 
 const MAX_PROMPT_CHARS: usize = 2000;
 const MAX_OPTION_CHARS: usize = 600;
@@ -92,17 +92,14 @@ pub fn ask(
         .map(|file| parts_of(context, asker, file, (prompts, turns), rules))
         .collect();
     let mut answers: HashMap<String, PartAnswer> = HashMap::new();
-    let mut wanted = Vec::new();
     for part in parts.iter().flatten() {
-        let cached: Option<PartAnswer> = asker.cached(&part.key)?;
-        if cached
-            .as_ref()
-            .is_none_or(|answer| answer.kind.is_none() || answer.group.is_none())
-        {
-            wanted.push(part.clone());
-        }
-        answers.extend(cached.map(|answer| (part.key.clone(), answer)));
+        answers.extend(
+            asker
+                .cached(&part.key)?
+                .map(|answer| (part.key.clone(), answer)),
+        );
     }
+    let wanted = unsettled(&parts, &answers, context.settings.policy.green);
 
     let request_for = |group: &[Part]| request(group, rules);
     let (mut fresh, mut failures) = (HashMap::<String, PartAnswer>::new(), HashMap::new());
@@ -191,7 +188,8 @@ fn parts_of(
         suspects.clear();
     }
     let task_texts: Vec<&String> = task.iter().map(|(_, text)| text).collect();
-    let (path, status) = (file.evidence.path.to_string(), file.evidence.status);
+    let path = privacy::redact(file.evidence.path.as_str()).into_owned();
+    let status = file.evidence.status;
     let shared = asker.key(&(
         "lens",
         questions::VERSION,
@@ -333,15 +331,35 @@ fn conclude(file: &mut PendingFile, parts: &[Part], answers: &HashMap<String, Pa
     }
 }
 
-fn overall(answers: &HashMap<String, PartAnswer>, part_count: usize) -> Option<Overall> {
+/// The parts to ask about: those with no whole answer, and those left over from a group that
+/// worried Jev, since the worry may have been about them.
+fn unsettled(parts: &[Vec<Part>], answers: &HashMap<String, PartAnswer>, green: f64) -> Vec<Part> {
+    let intact = intact_groups(answers);
+    let holds = |group: &GroupAnswer| 1.0 - group.look >= green || intact.contains_key(&*group.id);
+    let is_settled =
+        |answer: &PartAnswer| answer.kind.is_some() && answer.group.as_ref().is_some_and(holds);
+    let parts = parts.iter().flatten();
+    parts
+        .filter(|part| !answers.get(&part.key).is_some_and(is_settled))
+        .cloned()
+        .collect()
+}
+
+/// By id, the groups whose parts are all still pending.
+fn intact_groups(answers: &HashMap<String, PartAnswer>) -> HashMap<&str, &GroupAnswer> {
     let mut members: HashMap<&str, (usize, &GroupAnswer)> = HashMap::new();
     for group in answers.values().filter_map(|answer| answer.group.as_ref()) {
         members.entry(&group.id).or_insert((0, group)).0 += 1;
     }
-    let intact = members
-        .into_values()
-        .filter(|(pending, group)| *pending == group.size);
-    let (_, worst) = intact.max_by(|(_, a), (_, b)| a.look.total_cmp(&b.look))?;
+    let members = members.into_iter();
+    members
+        .filter_map(|(id, (pending, group))| (pending == group.size).then_some((id, group)))
+        .collect()
+}
+
+fn overall(answers: &HashMap<String, PartAnswer>, part_count: usize) -> Option<Overall> {
+    let intact = intact_groups(answers).into_values();
+    let worst = intact.max_by(|a, b| a.look.total_cmp(&b.look))?;
     Some(Overall {
         look: worst.look,
         whole: worst.size == part_count,

@@ -3,6 +3,7 @@
 //! It finds facts and appends them. What they come to is for `projections` to say.
 
 mod asker;
+mod ban;
 mod claims;
 pub mod delivery;
 mod evidence;
@@ -27,6 +28,7 @@ pub mod worker;
 use anyhow::Result;
 
 pub use self::asker::Asker;
+pub use self::ban::endpoint;
 pub use self::ignore::Ignore;
 pub use self::one_off::{Base, DryRun, dry_run, judge_against};
 pub use self::pending::{Options, judge_pending};
@@ -65,14 +67,11 @@ impl<'a> Context<'a> {
         baseline: &Oid,
         progress: Progress<'a>,
     ) -> Result<(Self, Asker<'a>)> {
-        // An unreviewed edit to the repository's config does not lift its ban on sending.
-        let reviewed_config = reading::text_in(repo, baseline, crate::rules::CONFIG_PATH)?;
-        let endpoint =
-            if reviewed_config.is_some_and(|config| crate::rules::config::demands_local(&config)) {
-                Err(settings::kept_local_by_repo())
-            } else {
-                settings.endpoint(&store.root)
-            };
+        let endpoint = if ban::stated_in(repo, baseline)? {
+            Err(settings::kept_local_by_repo())
+        } else {
+            settings.endpoint(&store.root)
+        };
         let ignore = Ignore::new(repo, head_tree, &settings.ignore)?;
         let context = Self {
             store,

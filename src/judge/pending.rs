@@ -247,7 +247,11 @@ fn still_holds(locked: &Locked<'_>, run: &Run) -> Result<bool> {
     };
     last.files
         .retain(|file| !current.reviewed_files.contains(&file.path));
+    let new_worry = run.overall.is_some_and(|overall| {
+        1.0 - overall.look < run.policy.green && last.overall != run.overall
+    });
     Ok(!current.reviewed
+        && !new_worry
         && current.cleared.is_subset(&current.reviewed_files)
         && (&last.tree, &last.files, &last.skipped) == (&run.tree, &run.files, &run.skipped)
         && (&last.judge, last.policy, last.mode) == (&run.judge, run.policy, run.mode))

@@ -35,6 +35,9 @@ impl Unreadable {
         match self {
             Self::Secret => "secret file: its content is never read or sent".into(),
             Self::Binary => "not text (binary or UTF-16)".into(),
+            Self::TooLarge(bytes) if bytes <= git::MAX_FILE_BYTES => {
+                "one of too many large untracked files; commit or ignore them".into()
+            }
             Self::TooLarge(bytes) => {
                 format!(
                     "{:.1} MiB is over the limit of {} MiB",
@@ -107,7 +110,7 @@ impl ChangedFile {
     pub fn header(&self) -> String {
         let mut header = String::new();
         if let Some(old_path) = &self.old_path {
-            header += &format!("rename from {old_path}\n");
+            header += &format!("rename from {}\n", privacy::redact(old_path.as_str()));
         }
         let mode = |side: &Option<Entry>| side.as_ref().map(|entry| octal(entry.mode));
         header += &match (mode(&self.old), mode(&self.new)) {

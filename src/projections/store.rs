@@ -45,6 +45,11 @@ impl Store {
         self.dir.journal().exists() || self.dir.state().exists() || self.dir.spool().exists()
     }
 
+    /// The baseline as `state.json` has it, for a caller that cannot wait for the lock.
+    pub fn projected_baseline(&self) -> Option<crate::git::Oid> {
+        OnDisk::read(&self.dir.state()).baseline
+    }
+
     pub fn create_dir(&self) -> Result<()> {
         platform::create_private_dir(&self.dir.0).with_context(|| {
             format!(

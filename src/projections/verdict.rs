@@ -115,7 +115,17 @@ pub fn compose(run: &Run, judged_at: Time, state: &State, texts: Texts<'_>) -> O
         reviewed: current.reviewed,
         stale: state.is_stale(),
     };
-    verdict.look = look(&verdict, run, state, evidence.len() == run.files.len());
+    // Jev's worry about the whole change goes only with a file that accounts for it.
+    let is_worrying = |file: &FileEvidence| {
+        file.jev
+            .as_ref()
+            .is_some_and(|answer| answer.look >= run.policy.file_threshold)
+    };
+    let accounted_for = run
+        .files
+        .iter()
+        .any(|file| !pending(&file.path) && is_worrying(file));
+    verdict.look = look(&verdict, run, state, !accounted_for);
     verdict.notify_only = notify_only(&verdict, run, &evidence).map(str::to_owned);
     verdict.headline = headline(&verdict);
     Some(verdict)
@@ -162,11 +172,15 @@ pub fn outcome(verdict: &Verdict) -> Outcome {
     }
 }
 
-fn look(verdict: &Verdict, run: &Run, state: &State, all_pending: bool) -> Look {
+fn look(verdict: &Verdict, run: &Run, state: &State, overall_stands: bool) -> Look {
     let Policy { green, unsure, .. } = run.policy;
-    let overall = run.overall.filter(|_| all_pending);
-    // Jev's word on the whole change stands for the files that it did not flag.
-    let spoken_for = |file: &FileRow| overall.is_some_and(|overall| overall.whole) && !file.flagged;
+    let overall = run.overall.filter(|_| overall_stands);
+    // Jev's word on the whole change stands for the files that it has little doubt about.
+    let spoken_for = |file: &FileRow| {
+        overall.is_some_and(|overall| overall.whole)
+            && !file.flagged
+            && file.attention.is_some_and(|p| round(1.0 - p) >= unsure)
+    };
     let attentions = verdict
         .files
         .iter()

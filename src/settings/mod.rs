@@ -216,7 +216,7 @@ impl Settings {
 
     /// Where questions about `dir` may be sent, or else why they may not.
     ///
-    /// Every request in the product goes to an endpoint that came from here.
+    /// `judge::endpoint` adds the ban that a repository's last reviewed config may hold.
     pub fn endpoint(&self, dir: &Path) -> Result<jev::Endpoint, String> {
         if let Some(why) = self.why_kept_local(dir) {
             return Err(why);

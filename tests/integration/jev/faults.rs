@@ -266,3 +266,28 @@ fn a_provider_with_a_smaller_limit_gets_smaller_requests() {
     );
     assert!(verdict["judge"]["error"].is_null(), "{verdict:#}");
 }
+
+#[test]
+fn a_provider_that_finds_everything_too_large_is_soon_left_alone() {
+    let fake = FakeJev::reviewer();
+    fake.fail(Fault::TooManyTokens, ALWAYS);
+    let sandbox = project(&fake);
+    (0..4).for_each(|n| sandbox.write(format!("f{n}.py"), super::code(1_000)));
+    assert_failure_is_told(&sandbox, &sandbox.json(&["judge"]), "token limit");
+    assert!(fake.requests().len() < 200, "{}", fake.requests().len());
+}
+
+#[test]
+fn content_that_a_firewall_refuses_does_not_take_its_neighbours_with_it() {
+    let fake = FakeJev::reviewer();
+    fake.fail_when(
+        |body| body.to_string().contains("shell_like"),
+        Fault::Firewall,
+    );
+    let sandbox = project(&fake);
+    sandbox.write("a.py", "shell_like = 1\n");
+    sandbox.write("b.py", CALM);
+    sandbox.write("c.py", RISKY);
+    let verdict = sandbox.json(&["judge"]);
+    assert_eq!((level(&verdict), unread(&verdict)), ("look", vec!["a.py"]));
+}

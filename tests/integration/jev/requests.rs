@@ -8,6 +8,12 @@ use super::{CALM, RISKY, code, flagged, level, parts, project};
 use crate::support::agent::{Agent, row};
 use crate::support::fake_jev::{FakeJev, MODEL};
 
+fn sorted(requests: &[Value]) -> Vec<String> {
+    let mut bodies: Vec<String> = requests.iter().map(Value::to_string).collect();
+    bodies.sort();
+    bodies
+}
+
 #[test]
 fn the_strict_fake_accepts_a_whole_run_and_its_answers_decide_the_verdict() {
     let fake = FakeJev::reviewer();
@@ -78,6 +84,39 @@ fn a_prompt_is_sent_once_a_request_not_once_a_file() {
 }
 
 #[test]
+fn a_dry_run_prints_exactly_what_would_be_sent_and_sends_nothing() {
+    let fake = FakeJev::reviewer();
+    let sandbox = project(&fake);
+    sandbox.write("a.py", code(1_500));
+    sandbox.write("b.js", "const total = 1;\nconsole.log('here', total);\n");
+    let plan = sandbox.json(&["judge", "--dry-run"]);
+    assert!(
+        sandbox
+            .stdout(&["judge", "--dry-run"])
+            .contains("Nothing was sent")
+    );
+    assert!(fake.requests().is_empty() && sandbox.projection("verdict.json").is_null());
+
+    sandbox.json(&["judge"]);
+    assert_eq!(
+        sorted(plan["requests"].as_array().unwrap()),
+        sorted(&fake.requests())
+    );
+    let exchanges = sandbox.projection("last-request.json")["requests"].take();
+    let billed = |exchange: &Value| exchange["response"]["input_tokens"].as_u64().unwrap();
+    let billed: u64 = exchanges.as_array().unwrap().iter().map(billed).sum();
+    let estimate = plan["estimated_input_tokens"].as_u64().unwrap();
+    assert!(
+        (billed..2 * billed).contains(&estimate),
+        "{estimate} for {billed}"
+    );
+    assert_eq!(
+        sandbox.json(&["judge", "--dry-run"])["requests"],
+        Value::Array(vec![])
+    );
+}
+
+#[test]
 fn a_self_hosted_root_needs_no_key() {
     let fake = FakeJev::reviewer();
     fake.allow_keyless();
@@ -86,6 +125,54 @@ fn a_self_hosted_root_needs_no_key() {
         .set("TYPESAFE_BASE_URL", fake.root() + "/")
         .write("a.py", RISKY);
     assert_eq!(row(&sandbox.json(&["judge"]), "a.py")["attention"], 0.95);
+}
+
+#[test]
+fn a_secret_in_a_files_name_is_not_sent() {
+    let fake = FakeJev::reviewer();
+    let sandbox = project(&fake);
+    let token = format!("ghp_{}", "a1B2c3D4e".repeat(4));
+    sandbox.write(
+        format!("{token}.js"),
+        "const total = 1;\nconsole.log('here', total);\n",
+    );
+    sandbox.json(&["judge"]);
+    let sent = Value::from(fake.requests()).to_string();
+    assert!(sent.contains("total") && !sent.contains(&token));
+}
+
+/// Worries about any change that holds `DANGER`, but blames no one file for it.
+fn vaguely_worried() -> FakeJev {
+    FakeJev::with(|request, id| {
+        let is_risky = request["state"].to_string().contains("DANGER");
+        if id == "look" && is_risky { 0.95 } else { 0.03 }
+    })
+}
+
+#[test]
+fn a_worry_about_the_whole_change_outlives_an_edit_to_another_file() {
+    let fake = vaguely_worried();
+    let sandbox = project(&fake);
+    let agent = Agent::start(&sandbox, "s");
+    let verdict = agent.turn("Add both totals", || {
+        agent.write("a.py", RISKY);
+        agent.write("b.py", CALM);
+    });
+    assert_eq!(level(&verdict), "look");
+    let verdict = agent.turn("Change the other", || agent.write("b.py", "total = 2\n"));
+    assert_eq!(level(&verdict), "look");
+}
+
+#[test]
+fn a_worry_about_the_whole_change_outlives_the_review_of_another_file() {
+    let fake = vaguely_worried();
+    let sandbox = project(&fake);
+    sandbox.write("a.py", RISKY);
+    sandbox.write("b.py", CALM);
+    assert_eq!(level(&sandbox.json(&["judge"])), "look");
+    sandbox.stdout(&["reviewed", "b.py"]);
+    assert_ne!(level(&sandbox.verdict()), "ok");
+    assert_ne!(level(&sandbox.json(&["judge"])), "ok");
 }
 
 #[test]
