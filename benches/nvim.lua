@@ -18,13 +18,21 @@ local function milliseconds()
   return vim.uv.hrtime() / 1e6
 end
 
--- Timed inside the editor: loading the plugin's files, and `setup()`.
+-- Timed inside the editor: loading the plugin with `setup()`, and what that puts off until
+-- start-up has ended, which runs between the two marks.
 local INIT = ([[
+  local function mark(name)
+    vim.api.nvim_create_autocmd("VimEnter", { callback = vim.schedule_wrap(function()
+      vim.g[name] = vim.uv.hrtime() / 1e6
+    end) })
+  end
   vim.opt.runtimepath:prepend(%q)
+  mark("before")
   local began = vim.uv.hrtime()
   vim.cmd.source(%q)
   require("jev-lens").setup({})
   vim.g.setup_ms = (vim.uv.hrtime() - began) / 1e6
+  mark("after")
 ]]):format(plugin, plugin .. "/plugin/jev-lens.lua")
 vim.fn.writefile(vim.split(INIT, "\n"), home .. "/init.lua")
 
@@ -57,6 +65,7 @@ local function round(verdict)
   local setup = editor.request("nvim_get_var", "setup_ms")
   local startup = milliseconds() - began
   vim.wait(100)
+  local deferred = editor.request("nvim_eval", "g:after - g:before")
   vim.fn.writefile({ verdict }, data .. "/verdict.tmp")
   began = milliseconds()
   assert(os.rename(data .. "/verdict.tmp", data .. "/verdict.json"))
@@ -66,11 +75,11 @@ local function round(verdict)
   local popup = milliseconds() - began
   editor.stop()
   assert(drawn, "the popup did not open")
-  return { startup = startup, setup = setup, popup = popup }
+  return { startup = startup, setup = setup, deferred = deferred, popup = popup }
 end
 
 local function measure(files)
-  local samples, verdict = { startup = {}, setup = {}, popup = {} }, verdict_with(files)
+  local samples, verdict = { startup = {}, setup = {}, deferred = {}, popup = {} }, verdict_with(files)
   for _ = 1, ROUNDS do
     for name, value in pairs(round(verdict)) do
       table.insert(samples[name], value)
@@ -91,6 +100,7 @@ io.write(("%-28s %9s %9s %11s %9s\n"):format("", "median", "worst", "x start-up"
 for _, row in ipairs({
   { "start-up, for scale", few.startup },
   { "setup()", few.setup, 2 },
+  { "put off until after start-up", few.deferred },
   { "verdict to popup, 5 files", few.popup, 100 },
   { "verdict to popup, 400 files", many.popup, 100 },
 }) do

@@ -27,7 +27,7 @@ local function load(name)
   if vim.fn.filereadable(name) == 0 then
     return scratch("")
   end
-  local buffer = vim.fn.bufadd(name)
+  local buffer = vim.fn.bufadd(vim.fn.fnamemodify(name, ":."))
   vim.bo[buffer].buflisted = true
   -- A swap file makes this raise an error after it has loaded the buffer.
   pcall(vim.fn.bufload, buffer)
@@ -69,6 +69,12 @@ local function compare(buffer, path, baseline, on_close)
     { buffer = before, nowait = true, desc = "jev-lens: close the diff" }
   )
   local old = vim.api.nvim_open_win(before, false, { split = "left", win = new })
+  -- Lines that only the baseline has were removed, though Vim colours them as added.
+  vim.api.nvim_set_option_value(
+    "winhighlight",
+    "DiffAdd:DiffDelete,DiffDelete:NonText",
+    { win = old, scope = "local" }
+  )
   for _, window in ipairs({ old, new }) do
     vim.api.nvim_win_call(window, vim.cmd.diffthis)
   end

@@ -32,7 +32,7 @@ local function collect(verdict)
     end
   end
   for _, file in ipairs(verdict.files) do
-    for _, reason in ipairs(file.reasons) do
+    for _, reason in ipairs(verdicts.reasons(file)) do
       table.insert(found, {
         path = file.path,
         line = reason.line,
@@ -123,7 +123,7 @@ function M.list(repo, verdict)
   local items = {}
   for index, finding in ipairs(verdict and collect(verdict) or {}) do
     items[index] = {
-      filename = repos.file_name(assert(repo), finding.path),
+      filename = vim.fn.fnamemodify(repos.file_name(assert(repo), finding.path), ":."),
       lnum = finding.line or 1,
       end_lnum = finding.end_line,
       type = finding.type,

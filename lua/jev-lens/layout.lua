@@ -113,17 +113,13 @@ local function alerts(verdict, width)
     add("✗", "JevLensLook", wording.false_claim(verdict.false_claim), {})
   end
   for _, style in ipairs(OUTCOMES) do
-    for _, rule in ipairs(verdicts.rules(verdict, style[1])) do
-      local lead = {
-        {
-          (" %s %s %s "):format(style[2], style[1], text.cut(text.printable(rule.id or "rules"), 24)),
-          style[3],
-        },
-      }
-      local sentence = rule.outcome == "UNAVAILABLE" and rule.reason
-        or rule.text
-        or table.concat(rule.paths, ", ")
-      add_wrapped(rows, width, lead, { sentence }, { rule = rule.id, path = rule.paths[1] })
+    local outcome, mark, highlight = unpack(style)
+    for _, rule in ipairs(verdicts.rules(verdict, outcome)) do
+      local id = text.cut(text.printable(rule.id or "rules"), 24)
+      local lead = { (" %s %s %s "):format(mark, outcome, id), highlight }
+      local place = #rule.paths > 0 and (" (%s)"):format(table.concat(rule.paths, ", ")) or ""
+      local sentence = vim.trim((rule.text or rule.reason or "") .. place)
+      add_wrapped(rows, width, { lead }, { sentence }, { rule = rule.id, path = rule.paths[1] })
     end
   end
   for _, check in ipairs(verdicts.failing_checks(verdict)) do
@@ -142,7 +138,8 @@ local function add_details(rows, file, debris, width)
   local function gutter(line)
     return { ("%8s  "):format(line or ""), "JevLensMuted" }
   end
-  for _, reason in ipairs(vim.list_slice(file.reasons, 1, DETAILS)) do
+  local reasons = verdicts.reasons(file)
+  for _, reason in ipairs(vim.list_slice(reasons, 1, DETAILS)) do
     local sentence = { reason.text, not file.flagged and "JevLensMuted" or nil }
     add_wrapped(rows, width, { gutter(reason.line) }, sentence, { path = file.path, line = reason.line })
   end
@@ -154,7 +151,7 @@ local function add_details(rows, file, debris, width)
     end
     table.insert(rows, { chunks = chunks, target = { path = file.path, line = item.line, debris = true } })
   end
-  local unlisted = math.max(#file.reasons - DETAILS, 0) + math.max(#debris - DETAILS, 0)
+  local unlisted = math.max(#reasons - DETAILS, 0) + math.max(#debris - DETAILS, 0)
   if unlisted > 0 then
     local chunks = { gutter(), { ("and %d more"):format(unlisted), "JevLensMuted" } }
     table.insert(rows, { chunks = chunks, target = { path = file.path } })
@@ -200,7 +197,7 @@ local function files(verdict, width)
     local path = text.pad(text.cut_start(text.printable(file.path), paths), paths)
     local chunks = {
       { (" %s "):format(mark), highlight },
-      { path, mark == " " and "JevLensMuted" or "JevLensPath" },
+      { path, mark ~= " " and "JevLensPath" or nil },
       { "  " .. text.pad(text.cut(kind, kinds), kinds), highlight },
       { ("  %4s"):format(wording.probability(file.attention)), highlight },
     }

@@ -2,19 +2,15 @@
 --
 -- To *announce* a verdict is to open the popup or print its line. That happens once for each
 -- verdict, and again when its findings get worse.
+--
+-- This runs at every start, so the modules that show a verdict load only once there is one.
 
-local binary = require("jev-lens.binary")
 local config = require("jev-lens.config")
-local findings = require("jev-lens.findings")
 local highlights = require("jev-lens.highlights")
 local idle = require("jev-lens.idle")
-local notify = require("jev-lens.notify")
-local popup = require("jev-lens.popup")
 local repos = require("jev-lens.repo")
-local route = require("jev-lens.route")
 local store = require("jev-lens.store")
 local watch = require("jev-lens.watch")
-local wording = require("jev-lens.wording")
 
 local M = {}
 
@@ -27,6 +23,9 @@ local repo
 ---@type jevlens.Reading
 local reading = {}
 
+---@type jevlens.Repo?
+local read_from
+
 ---@type fun()?
 local stop_watching
 
@@ -36,34 +35,6 @@ local announced = {}
 
 ---Set while the person's own request for a verdict runs. Its end announces the result.
 local expecting = false
-
----@param verdict jevlens.Verdict
-local function say(verdict)
-  local line, level = wording.line(verdict)
-  notify.say(line, level, true)
-end
-
----Neovim was started by git, for a message that the popup would be in the way of.
-local function is_editing_for_git()
-  return vim.bo.filetype == "gitcommit" or vim.bo.filetype == "gitrebase"
-end
-
----@param verdict jevlens.Verdict
-local function announce(verdict)
-  idle.cancel()
-  if not route.interrupts(verdict) or is_editing_for_git() then
-    return say(verdict)
-  end
-  -- Someone who is talking to the agent in a terminal buffer may stay there for long.
-  if vim.api.nvim_get_mode().mode == "t" then
-    say(verdict)
-  end
-  idle.run(function()
-    if repo and reading.verdict then
-      popup.open(repo, reading.verdict)
-    end
-  end)
-end
 
 ---Whether the pending verdict is news. From then on it is not.
 local function take_news()
@@ -82,37 +53,26 @@ local function report_if_lasting(problem)
   vim.defer_fn(function()
     if repo and reading.problem == problem and announced[repo.root] ~= problem then
       announced[repo.root] = problem
-      notify.warn(problem)
+      require("jev-lens.notify").warn(problem)
     end
   end, SETTLE_MS)
-end
-
-local function render()
-  if reading.verdict then
-    popup.update(reading.verdict)
-  else
-    idle.cancel()
-    popup.close()
-  end
-  findings.publish(repo, reading.verdict)
-  vim.cmd.redrawstatus({ bang = true })
-  vim.api.nvim_exec_autocmds("User", { pattern = "JevLensChanged", modeline = false })
 end
 
 ---Reads the verdict again.
 ---@param silent? boolean Take it as announced.
 local function refresh(silent)
-  local previous = reading
-  reading = repo and store.read(repo) or {}
+  local previous, previous_repo = reading, read_from
+  reading, read_from = repo and store.read(repo) or {}, repo
   -- Hooks rewrite state.json at every edit of the agent's, which leaves the verdict as it was.
-  if reading ~= previous and not vim.deep_equal(reading, previous) then
-    render()
+  local moved = reading.verdict and repo ~= previous_repo
+  if moved or not vim.deep_equal(reading, previous) then
+    require("jev-lens.present").update(repo, reading.verdict)
     if reading.problem then
       report_if_lasting(reading.problem)
     end
   end
   if not expecting and take_news() and not silent then
-    announce(assert(reading.verdict))
+    require("jev-lens.present").announce()
   end
 end
 
@@ -124,29 +84,36 @@ local function follow(silent)
     if stop_watching then
       stop_watching()
     end
-    popup.close()
     repo = current
     stop_watching = repo and watch.start(repo.data, config.options.poll_ms, refresh)
   end
   refresh(silent)
 end
 
-local rechecking = false
+---Requests for a recheck since the running one began, its own included.
+local rechecks = 0
 
 ---Has the binary look at the repository again, which rewrites a verdict that edits have made stale
 ---or that a commit has settled. Nobody asked for this, so a failure is not worth a message.
 function M.recheck()
-  if repo and reading.verdict and not rechecking then
-    rechecking = true
-    binary.try(repo, "show", {}, function()
-      rechecking = false
+  if not repo or not reading.verdict then
+    return
+  end
+  rechecks = rechecks + 1
+  if rechecks == 1 then
+    require("jev-lens.binary").try(repo, "show", {}, function()
+      local outdated = rechecks > 1
+      rechecks = 0
+      if outdated then
+        M.recheck()
+      end
     end)
   end
 end
 
 function M.start()
   for _, problem in ipairs(config.problems) do
-    notify.warn(problem)
+    require("jev-lens.notify").warn(problem)
   end
   highlights.define()
   idle.listen()
@@ -159,7 +126,9 @@ function M.start()
   end)
   on("ColorScheme", highlights.define)
   on("BufReadPost", function()
-    findings.diagnose(repo, reading.verdict)
+    if reading.verdict then
+      require("jev-lens.findings").diagnose(repo, reading.verdict)
+    end
   end)
   on({ "BufWritePost", "FocusGained" }, M.recheck)
   -- A second `setup()` may have changed how to watch.
@@ -185,7 +154,7 @@ function M.expect_verdict()
     expecting = false
     refresh(succeeded)
     if succeeded and reading.verdict then
-      announce(reading.verdict)
+      require("jev-lens.present").announce()
     end
     return next(reading) ~= nil
   end

@@ -50,7 +50,7 @@ function M.close()
 end
 
 local function hints()
-  local listed = { { "⇥", "next" } }
+  local listed = { { "Tab", "next" } }
   for _, hint in ipairs(HINTS) do
     local key = config.options.keys[hint[1]]
     listed[#listed + 1] = key and { key, hint[2] } or nil
@@ -60,7 +60,7 @@ end
 
 local function window_width()
   local wanted = config.options.float.width
-  wanted = wanted <= 1 and math.min(math.max(vim.o.columns * wanted, 76), 120) or wanted
+  wanted = wanted <= 1 and math.min(math.max(vim.o.columns * wanted, 84), 120) or wanted
   return math.max(math.floor(math.min(wanted, vim.o.columns - 2)), 1)
 end
 
@@ -80,7 +80,7 @@ local function window_config(width, rows)
     row = math.floor((room - height) / 2),
     col = math.floor((vim.o.columns - width - 2) / 2),
     border = border --[[@as string[] ]],
-    title = framed and " jev-lens " or nil,
+    title = framed and { { " jev-lens ", "FloatBorder" } } or nil,
     footer = framed and footer or nil,
   }
 end

@@ -1,7 +1,6 @@
 -- Reads what the binary has written. Nothing here touches a window, so a statusline may call it.
 
 local config = require("jev-lens.config")
-local verdicts = require("jev-lens.verdict")
 
 local M = {}
 
@@ -56,7 +55,7 @@ local function load(repo)
   if not json then
     return { problem = unreadable }
   end
-  local verdict, problem = verdicts.parse(json)
+  local verdict, problem = require("jev-lens.verdict").parse(json)
   if not verdict then
     return { problem = problem }
   end

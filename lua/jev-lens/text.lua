@@ -2,12 +2,19 @@
 
 local M = {}
 
-M.width = vim.api.nvim_strwidth
+---@param text string
+---@return integer
+function M.width(text)
+  return text:find("[^ -~]") and vim.api.nvim_strwidth(text) or #text
+end
 
 ---`text` as one line, with control characters spelled out.
 ---@param text string
 ---@return string
 function M.printable(text)
+  if not text:find("[^ -~]") then
+    return text
+  end
   return vim.fn.strtrans((text:gsub("[\t\r\n%z]", " ")))
 end
 

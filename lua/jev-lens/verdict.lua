@@ -210,6 +210,15 @@ function M.file(verdict, path)
   end)
 end
 
+---A file's reasons, less its mere size when that did not get it flagged.
+---@param file jevlens.File
+---@return jevlens.Reason[]
+function M.reasons(file)
+  return vim.tbl_filter(function(reason)
+    return file.flagged or reason.code ~= "size"
+  end, file.reasons)
+end
+
 ---The debris of one file, or of all.
 ---@param verdict jevlens.Verdict
 ---@param path? string

@@ -29,7 +29,7 @@ function M.kind(file)
   if file.kind == "unjudged" then
     return spell(file.kind), "JevLensUnjudged"
   elseif not file.flagged then
-    return file["local"] and "low risk" or "skip", "JevLensMuted"
+    return file["local"] and "not flagged" or "skip", "JevLensMuted"
   elseif file.kind ~= "unsure" then
     return spell(file.kind), "JevLensLook"
   end

@@ -120,13 +120,16 @@ impl App {
         let index = index.min(listed.len().saturating_sub(1));
         let row = self.page.cursor_row();
 
-        let id = |verdict: &Option<Verdict>| verdict.as_ref().map(|verdict| verdict.id.clone());
-        if id(&verdict) != id(&self.verdict) && matches!(self.dialog, Some(Dialog::Confirm { .. }))
-        {
+        let replaced = self
+            .verdict
+            .as_ref()
+            .zip(verdict.as_ref())
+            .is_some_and(|(old, new)| old.id != new.id);
+        if replaced {
+            // A confirm was for the verdict that has gone.
             self.dialog = None;
-            self.status = Some(Status::Failed(
-                "The verdict changed, so nothing was stripped.".into(),
-            ));
+            self.status
+                .get_or_insert(Status::Done("A new verdict has arrived.".into()));
         }
         self.verdict = verdict;
         self.select(index);
@@ -172,7 +175,7 @@ impl App {
         let (listed, at) = (entries(self.verdict.as_ref()?), self.list.selected()?);
         let has_findings = |&index: &usize| match listed[index] {
             Entry::File(file) => {
-                file.flagged || !file.reasons.is_empty() || !file.debris.is_empty()
+                file.flagged || content::reasons(file).next().is_some() || !file.debris.is_empty()
             }
             _ => false,
         };

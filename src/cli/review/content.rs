@@ -17,7 +17,7 @@ use crate::display::words;
 use crate::events::{Level, Status};
 use crate::projections::Verdict;
 use crate::projections::rules::{self, RuleRow};
-use crate::projections::verdict_file::FileRow;
+use crate::projections::verdict_file::{FileRow, Reason};
 use crate::text::{self, count};
 
 /// How much of a prompt stands above a diff. The overview has all of it.
@@ -130,6 +130,13 @@ impl Note {
     }
 }
 
+/// A file's reasons, less its mere size when that did not get it flagged.
+pub fn reasons(file: &FileRow) -> impl Iterator<Item = &Reason> {
+    file.reasons
+        .iter()
+        .filter(|reason| file.flagged || reason.code != "size")
+}
+
 fn noun(kind: Kind) -> &'static str {
     match kind {
         Kind::Debug => "debug print",
@@ -149,10 +156,7 @@ fn notes(verdict: &Verdict, file: &FileRow) -> Vec<Note> {
         style: warning,
         debris: None,
     };
-    let reasons = file
-        .reasons
-        .iter()
-        .map(|reason| warn(reason.line, reason.text.clone()));
+    let reasons = reasons(file).map(|reason| warn(reason.line, reason.text.clone()));
     let unverified = verdict
         .unverified
         .iter()
@@ -224,18 +228,22 @@ pub fn file(
         + 1;
 
     // A removed line has the number of the line after it, and is the one that a note is about.
-    let mut anchors: HashMap<u32, usize> = HashMap::new();
+    let mut anchors: HashMap<u32, (usize, &str)> = HashMap::new();
     for (index, row) in sections.iter().flatten().enumerate() {
         if row.sign != ' ' || !anchors.contains_key(&row.new_line) {
-            anchors.insert(row.new_line, index);
+            anchors.insert(row.new_line, (index, row.text));
         }
     }
     let mut rows = preface(verdict, file, &header);
     let mut placed: HashMap<usize, Vec<Row>> = HashMap::new();
-    for note in notes(verdict, file) {
+    for mut note in notes(verdict, file) {
         let line = note.line.filter(|_| file.status != Status::Deleted);
         match (line.and_then(|line| anchors.get(&line)), line) {
-            (Some(&anchor), _) => {
+            (Some(&(anchor, code)), _) => {
+                // A reason need not quote the line that is right above it.
+                if let Some(text) = note.text.strip_suffix(&format!(": `{}`", code.trim())) {
+                    note.text = text.to_owned();
+                }
                 let lead = format!("{:digits$} ╰─ ", "");
                 placed.entry(anchor).or_default().push(note.into_row(lead));
             }

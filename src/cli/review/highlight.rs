@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use ratatui::style::{Color, Style};
+use ratatui::style::Style;
 use ratatui::text::Span;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent};
 
@@ -16,20 +16,20 @@ use crate::syntax::Language;
 /// Keys wait while a file is coloured, so one that takes longer stays plain from there on.
 const MAX_TIME: Duration = Duration::from_secs(1);
 
-/// Red is left out: it means a removed line.
-const COLORS: [(&str, Color); 12] = [
-    ("attribute", Color::Yellow),
-    ("boolean", Color::Yellow),
-    ("comment", Color::DarkGray),
-    ("constant", Color::Yellow),
-    ("constructor", Color::Cyan),
-    ("function", Color::Blue),
-    ("keyword", Color::Magenta),
-    ("number", Color::Yellow),
-    ("string", Color::Green),
-    ("tag", Color::Blue),
-    ("type", Color::Cyan),
-    ("variable.builtin", Color::Magenta),
+/// Red is left out because it means a removed line, and grey because some themes hide it.
+const STYLES: [(&str, Style); 12] = [
+    ("attribute", Style::new().yellow()),
+    ("boolean", Style::new().yellow()),
+    ("comment", Style::new().italic()),
+    ("constant", Style::new().yellow()),
+    ("constructor", Style::new().cyan()),
+    ("function", Style::new().blue()),
+    ("keyword", Style::new().magenta()),
+    ("number", Style::new().yellow()),
+    ("string", Style::new().green()),
+    ("tag", Style::new().blue()),
+    ("type", Style::new().cyan()),
+    ("variable.builtin", Style::new().magenta()),
 ];
 
 /// Keeps each language's compiled query.
@@ -69,7 +69,7 @@ fn configure(language: &Language) -> Option<HighlightConfiguration> {
     let query = language.highlight_query();
     let mut configuration =
         HighlightConfiguration::new(language.grammar(), language.name, &query, "", "").ok()?;
-    configuration.configure(&COLORS.map(|(name, _)| name));
+    configuration.configure(&STYLES.map(|(name, _)| name));
     Some(configuration)
 }
 
@@ -97,9 +97,7 @@ fn colored_pieces(
         let mut styles = Vec::new();
         for event in events.into_iter().flatten().map_while(Result::ok) {
             match event {
-                HighlightEvent::HighlightStart(which) => {
-                    styles.push(Style::new().fg(COLORS[which.0].1))
-                }
+                HighlightEvent::HighlightStart(which) => styles.push(STYLES[which.0].1),
                 HighlightEvent::HighlightEnd => drop(styles.pop()),
                 HighlightEvent::Source { start, end } => {
                     pieces.push((start..end, styles.last().copied().unwrap_or_default()));
@@ -112,6 +110,8 @@ fn colored_pieces(
 
 #[cfg(test)]
 mod tests {
+    use ratatui::style::Color;
+
     use super::*;
 
     fn text_of(lines: &[Vec<Span<'_>>]) -> String {

@@ -10,12 +10,8 @@ use crate::text::count;
 
 /// Each key, its word in the help line (if it has one there), and its line in the help.
 pub const KEYS: [(&str, &str, &str); 18] = [
-    ("↑↓", "", "move in the list or the diff"),
-    (
-        "PgUp PgDn",
-        "",
-        "scroll the diff; also Ctrl-U, Ctrl-D, g, G",
-    ),
+    ("↑↓", "", "move; g and G go to the ends"),
+    ("PgUp PgDn", "", "scroll the diff; also Ctrl-U, Ctrl-D"),
     ("l", "diff", "into the diff; also Enter, Tab"),
     ("h", "", "back to the list; also Esc, Tab"),
     ("n", "next", "next finding; N for the one before"),

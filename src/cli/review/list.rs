@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{HighlightSpacing, List};
 
 use super::app::{App, Entry, Focus, entries};
+use super::content;
 use super::theme::{self, MUTED};
 use crate::display::{fit_end, pad, words};
 use crate::events::Status;
@@ -104,9 +105,16 @@ fn remarks(file: &FileRow) -> Vec<String> {
         words::author(file),
         file.dismissed.then_some("dismissed"),
     ];
-    let debris = (debris > 0).then(|| count(debris, "leftover"));
-    debris
+    let warnings = if file.flagged {
+        0
+    } else {
+        content::reasons(file).count()
+    };
+    let counted = [(warnings, "warning"), (debris, "leftover")]
         .into_iter()
+        .filter(|&(n, _)| n > 0);
+    counted
+        .map(|(n, noun)| count(n, noun))
         .chain(plain.into_iter().flatten().map(str::to_owned))
         .collect()
 }

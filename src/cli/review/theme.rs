@@ -30,13 +30,9 @@ pub fn line_counts(added: usize, removed: usize) -> [Span<'static>; 2] {
 }
 
 pub fn pane(focused: bool) -> Block<'static> {
-    let border = if focused {
-        Color::Blue
-    } else {
-        Color::DarkGray
-    };
+    let border = if focused { Style::new().blue() } else { MUTED };
     Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(border)
-        .title_style(Color::Reset)
+        .title_style(Style::reset())
 }

@@ -139,6 +139,7 @@ fn footer(app: &App, width: usize) -> Vec<Line<'static>> {
         "l" => app.verdict.is_some() && app.focus == Focus::List,
         "Space" => on_debris,
         "s" => !app.debris().is_empty(),
+        "x" => matches!(app.entry(), Some(Entry::File(_))),
         _ => app.verdict.is_some(),
     };
     let mut keys = Line::default();
@@ -286,6 +287,8 @@ fn draw_dialog(frame: &mut Frame<'_>, dialog: &Dialog) {
         .padding(Padding::horizontal(1))
         .title(format!(" {title} ").bold())
         .title_bottom(Line::styled(answers, KEY).right_aligned());
+    let everything = frame.area();
+    frame.buffer_mut().set_style(everything, MUTED);
     frame.render_widget(Clear, area);
     frame.render_widget(Paragraph::new(lines).block(block), area);
 }

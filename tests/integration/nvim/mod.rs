@@ -5,6 +5,8 @@ mod bad_input;
 mod diff;
 mod editor;
 mod findings;
+mod interop;
 mod popup;
 mod routing;
+mod strip;
 mod verdicts;

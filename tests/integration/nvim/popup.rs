@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::editor::{POPUP, in_each_neovim};
 use super::verdicts::{With, crowded, green, look, project, publish};
+use crate::viewer::terminal::Terminal;
 
 #[test]
 fn the_popup_shows_every_kind_of_row_in_a_wide_window_and_in_a_narrow_one() {
@@ -68,7 +69,7 @@ fn the_keys_stay_in_sight_when_the_rows_do_not_fit() {
         let editor = neovim.start(&sandbox);
         editor.wait_for(POPUP);
         editor.resize(60, 12);
-        editor.wait_for("╰ ⇥ next  l diff");
+        editor.wait_for("╰ Tab next  l diff");
     });
 }
 
@@ -138,5 +139,23 @@ fn an_action_does_not_block_the_editor() {
         editor.wait_while("judging…");
         let expected = format!("--cwd {} --reason manual --force\n", sandbox.repo.display());
         assert_eq!(sandbox.read("../arguments"), expected);
+    });
+}
+
+#[test]
+fn j_switches_to_the_session_s_tmux_pane() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        let terminal = Terminal::open(&sandbox, 80, 24);
+        let server = terminal.attach_beside_an_agent();
+        publish(
+            &sandbox,
+            look().with(json!({ "session": { "tmux": "agent" } })),
+        );
+        let editor = neovim.start(&sandbox);
+        editor.run(&format!("vim.env.TMUX = {server:?}"));
+        editor.wait_for(POPUP);
+        editor.press("j");
+        terminal.wait_for_client_in("agent");
     });
 }

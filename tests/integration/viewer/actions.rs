@@ -1,6 +1,6 @@
 //! What the viewer's keys do.
 
-use super::scene::Scene;
+use super::scene::{CART_EDITED, Scene};
 use super::terminal::Terminal;
 use crate::support::agent::{paths, row};
 
@@ -51,4 +51,68 @@ fn pasted_text_is_not_taken_for_keys() {
     terminal.press(&["?"]);
     terminal.wait_for("any key closes this");
     assert_eq!(paths(&scene.verdict()).len(), 2);
+}
+
+#[test]
+fn only_the_picked_leftovers_are_stripped_and_only_after_a_confirm() {
+    let scene = Scene::judged();
+    let terminal = Terminal::review(&scene, 100, 20);
+    terminal.press(&["Down", "n", "Space", "s"]);
+    terminal.wait_for("Strip 1 leftover (1 line)?");
+    terminal.press(&["Enter"]);
+    terminal.press(&["s"]);
+    terminal.wait_for("src/cart.js:5  console.log");
+    assert_eq!(scene.read("src/cart.js"), CART_EDITED);
+
+    terminal.press(&["y"]);
+    assert!(
+        terminal
+            .wait_for("stripped 1 item")
+            .contains("[ ] leftover comment")
+    );
+    let expected = CART_EDITED.replace("    console.log(\"item\", item);\n", "");
+    assert_eq!(scene.read("src/cart.js"), expected);
+    assert_eq!(
+        scene.wait_for_events(1, "stripped")["items"]
+            .to_string()
+            .matches("deselected")
+            .count(),
+        1
+    );
+
+    terminal.press(&["u"]);
+    terminal.wait_for("undone");
+    assert_eq!(scene.read("src/cart.js"), CART_EDITED);
+}
+
+#[test]
+fn a_new_verdict_withdraws_the_confirm() {
+    let scene = Scene::judged();
+    let terminal = Terminal::review(&scene, 100, 20);
+    terminal.press(&["Down", "s"]);
+    terminal.wait_for("Strip 2 leftovers");
+    scene.turn(&[(
+        "src/cart.js",
+        &CART_EDITED.replace("Loop over", "Go through"),
+    )]);
+    assert!(
+        !terminal
+            .wait_for("A new verdict has arrived")
+            .contains("Strip 2")
+    );
+}
+
+#[test]
+fn j_switches_to_the_session_s_tmux_pane() {
+    let scene = Scene::new();
+    let terminal = Terminal::review(&scene, 100, 20);
+    terminal.attach_beside_an_agent();
+    scene.write(
+        "../.claude/sessions/1.json",
+        r#"{"sessionId":"session","name":"base-7a","tmux":"agent"}"#,
+    );
+    scene.usual_turn();
+    terminal.wait_for("base-7a");
+    terminal.press(&["j"]);
+    terminal.wait_for_client_in("agent");
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::support::agent::eventually;
 use crate::support::sandbox::{BINARY, Sandbox, stdout_of};
 
 pub struct Terminal<'a> {
@@ -60,6 +61,35 @@ impl<'a> Terminal<'a> {
     /// Each of `keys` is a name that tmux knows, or else text.
     pub fn press(&self, keys: &[&str]) {
         self.tmux(&[&["send-keys", "-t", "test"], keys].concat());
+    }
+
+    /// Starts a session named `agent`, and attaches a client to the test's session, as a person
+    /// at a terminal would be. Returns the variable `TMUX` of a program in this server.
+    pub fn attach_beside_an_agent(&self) -> String {
+        let server = self.tmux(&["display-message", "-p", "#{socket_path},#{pid},0"]);
+        let attach = "env -u TMUX tmux -S \"${TMUX%%,*}\" attach -t test";
+        self.tmux(&["new-session", "-d", "-s", "agent", "sh"]);
+        self.tmux(&[
+            "new-session",
+            "-d",
+            "-s",
+            "person",
+            "-x",
+            "100",
+            "-y",
+            "24",
+            attach,
+        ]);
+        self.wait_for_client_in("test");
+        server.trim().to_owned()
+    }
+
+    #[track_caller]
+    pub fn wait_for_client_in(&self, session: &str) {
+        let shown = || self.tmux(&["list-clients", "-F", "#{client_session}"]);
+        eventually(&format!("the client shows {session}"), || {
+            shown().trim() == session
+        });
     }
 
     pub fn screen(&self) -> String {
