@@ -1,6 +1,6 @@
 //! Commits and their ancestry.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use gix::ObjectId;
 use gix::revision::walk::Sorting;
 
@@ -9,10 +9,8 @@ use super::{Commit, Oid, Repo};
 impl Repo {
     /// The oldest commits of a shallow clone name parents that are not there.
     pub fn commit(&self, id: &Oid) -> Result<Commit> {
-        let commit = self
-            .git
-            .find_commit(id.0)
-            .with_context(|| format!("commit {id} is no longer in the repository"))?;
+        ensure!(self.has(id), "commit {id} is no longer in the repository");
+        let commit = self.git.find_commit(id.0)?;
         Ok(Commit {
             tree: Oid(commit.tree_id()?.detach()),
             parents: commit.parent_ids().map(|id| Oid(id.detach())).collect(),

@@ -72,7 +72,12 @@ impl Repo {
 
     /// Whether the object itself is on this machine. What it refers to may not be.
     pub fn has(&self, id: &Oid) -> bool {
-        id.0.kind() == self.git.object_hash() && self.git.has_object(id.0)
+        !self.is_foreign(id.0) && self.git.has_object(id.0)
+    }
+
+    /// A repository may be made anew with the other hash, whose ids gix must not be asked about.
+    fn is_foreign(&self, id: ObjectId) -> bool {
+        id.kind() != self.git.object_hash()
     }
 
     pub fn read(&self, entry: &Entry) -> Result<Content> {
@@ -82,6 +87,9 @@ impl Repo {
         let id = entry.id.0;
         if id.is_empty_blob() {
             return Ok(Content::Bytes(Vec::new()));
+        }
+        if self.is_foreign(id) {
+            return Ok(Content::Missing);
         }
         let content = match (self.git.try_find_header(id)?, &self.promisor) {
             (Some(header), _) if header.size() > MAX_FILE_BYTES => Content::TooLarge(header.size()),

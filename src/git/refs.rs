@@ -144,7 +144,7 @@ impl Repo {
 
     /// The commit that `id` is or tags, if it still exists.
     pub(super) fn peel(&self, id: Oid) -> Option<Oid> {
-        if id.0.kind() != self.git.object_hash() {
+        if self.is_foreign(id.0) {
             return None;
         }
         match self.git.try_find_header(id.0).ok()??.kind() {

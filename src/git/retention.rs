@@ -65,8 +65,8 @@ impl Repo {
             return Ok(());
         }
         let is_tree = |id: &ObjectId| {
-            let header = self.git.find_header(*id);
-            header.is_ok_and(|header| header.kind() == Kind::Tree)
+            !self.is_foreign(*id)
+                && (self.git.find_header(*id)).is_ok_and(|header| header.kind() == Kind::Tree)
         };
         let mut roots: Vec<_> = keep_trees.iter().map(|tree| tree.0).collect();
         roots.extend(young.iter().filter_map(|file| file.id).filter(is_tree));
@@ -99,11 +99,11 @@ impl Repo {
             if !seen.insert(id) {
                 continue;
             }
-            let Some(object) = self.git.try_find_object(id)? else {
+            if !self.has(&Oid(id)) {
                 all_found = false;
                 continue;
-            };
-            let tree = object.try_into_tree()?;
+            }
+            let tree = self.git.find_tree(id)?;
             for entry in tree.iter() {
                 let entry = entry?;
                 pending.extend(entry.mode().is_tree().then(|| entry.object_id()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use bstr::{BString, ByteSlice};
 use gix::ObjectId;
 use gix::objs::tree::{self, Editor, EntryKind};
@@ -86,6 +86,7 @@ impl Repo {
     }
 
     fn tree(&self, id: ObjectId) -> Result<Tree> {
+        ensure!(!self.is_foreign(id), "tree {id} is from another repository");
         if let Some(tree) = local_tree(&self.git, id)? {
             return Ok(tree);
         }

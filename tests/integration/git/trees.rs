@@ -1,9 +1,11 @@
 //! Comparing, reading and editing trees.
 
-use jev_lens::git::{Entry, Mode, Oid};
+use std::time::Duration;
+
+use jev_lens::git::{Content, Entry, Mode, Oid};
 use jev_lens::repo_path::RepoPath;
 
-use super::fixture::{Fixture, text};
+use super::fixture::{Fixture, SHA256, text};
 
 #[test]
 fn changes_are_leaves_in_path_order() {
@@ -114,4 +116,26 @@ fn ids_are_hex_in_json() {
         assert_eq!(serde_json::from_value::<Oid>(hex.into()).unwrap(), id);
     }
     assert!("abc".parse::<Oid>().is_err());
+}
+
+#[test]
+fn ids_from_a_repository_with_another_hash_are_simply_absent() {
+    let [sha1, sha256] = [Fixture::init(&[]), Fixture::init(&[SHA256])];
+    for project in [&sha1, &sha256] {
+        project.commit_files(&[("a", "a")]);
+        project.git(&["gc", "-q"]);
+    }
+    for (project, other) in [(&sha1, &sha256), (&sha256, &sha1)] {
+        let (repo, foreign) = (project.open(), other.snapshot());
+        assert!(!repo.has(&foreign) && !repo.has(&other.open().empty_tree()));
+        assert!(repo.commit(&other.id("HEAD")).is_err());
+        assert!(repo.changes(&foreign, &project.snapshot()).is_err());
+        assert_eq!(
+            repo.read(&other.entry(&foreign, "a")).unwrap(),
+            Content::Missing
+        );
+        let foreign = [foreign];
+        repo.pin(&foreign).unwrap();
+        repo.prune(&foreign, &[], Duration::ZERO).unwrap();
+    }
 }

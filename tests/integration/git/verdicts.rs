@@ -197,3 +197,18 @@ fn judging_neither_blocks_the_users_git_nor_touches_its_directory() {
         project.stdout(&["reviewed"]);
     });
 }
+
+#[test]
+fn a_repository_made_anew_in_the_same_place_is_still_judged() {
+    for format in ["--object-format=sha1", "--object-format=sha256"] {
+        let (project, _jev) = with_jev(Fixture::with_files(FILES));
+        let agent = Agent::start(&project, "s");
+        agent.turn("edit", || project.write("a/app.py", CALM));
+        let verdict = agent.turn("start over", || {
+            project.remove(".git");
+            project.git(&["init", "-q", format]);
+            project.write("b/lib.py", RISKY);
+        });
+        assert_flagged(&verdict, "b/lib.py");
+    }
+}
