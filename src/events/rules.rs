@@ -44,6 +44,8 @@ pub struct Recheck {
     /// The `before` of the judgment that made them.
     pub since: Oid,
     pub ids: Vec<Option<String>>,
+    /// If not, they were WARN or FAIL, depending on the thresholds.
+    pub was_unavailable: bool,
     /// The files that they named.
     pub named: Vec<RepoPath>,
     /// Those files as they are now called, less any that the baseline has taken in. Other files

@@ -23,3 +23,5 @@ pub const RULES_PATH: &str = ".jev/rules.md";
 pub const CONFIG_PATH: &str = ".jev/config.yaml";
 /// What `rules init` writes.
 pub const STARTER_RULES: &str = include_str!("starter.md");
+
+const NOT_UTF8: &str = "the file is UTF-16 or not text; save it as UTF-8";

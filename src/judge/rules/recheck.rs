@@ -75,11 +75,8 @@ pub fn docket(
         };
         matter.event.recheck = Some(Recheck {
             since: concern.before.clone(),
-            ids: concern
-                .rules
-                .iter()
-                .map(|rule| rule.finding.id.clone())
-                .collect(),
+            ids: concern.ids(),
+            was_unavailable: concern.outcome == Outcome::Unavailable,
             named: concern.paths.clone(),
             paths: fate.paths,
             follows_only,
@@ -157,14 +154,14 @@ fn policy_for(lane: &Lane<'_>, asker: &Asker<'_>, concern: &Concern) -> Result<O
 
     // The rule was invalid, or its text has expired. Today's takes its place.
     let mut policy = lane.policy.clone().unwrap_or_default();
-    let ids: Vec<&Option<String>> = concern.rules.iter().map(|rule| &rule.finding.id).collect();
-    let is_still_invalid = |block: &Block| block.rule.is_err() && ids.contains(&&block.id);
+    let ids = concern.ids();
+    let is_still_invalid = |block: &Block| block.rule.is_err() && ids.contains(&block.id);
     if policy.blocks.iter().any(is_still_invalid) || policy.config.is_err() {
         return Ok(None);
     }
     policy
         .blocks
-        .retain(|block| ids.contains(&&block.id) || ids.contains(&&None));
+        .retain(|block| ids.contains(&block.id) || ids.contains(&None));
     Ok(Some(policy))
 }
 
@@ -203,7 +200,8 @@ fn evidence(
         Some(files) => (&concern.before, files),
         None => (lane.baseline, files_since(lane.baseline)?),
     };
-    if !files.iter().any(|file| fate.paths.contains(file.path())) {
+    let named: BTreeSet<&RepoPath> = fate.paths.iter().collect();
+    if !files.iter().any(|file| named.contains(file.path())) {
         files.clear();
     }
 

@@ -46,7 +46,8 @@ pub struct Concern {
     pub baseline: Oid,
     pub tasks: Vec<TextRef>,
     pub thresholds: Thresholds,
-    seq: Seq,
+    /// The event that last found it, and that event's tree.
+    last_seen: (Seq, Oid),
     /// None of its files was pending when a judge last looked.
     is_dormant: bool,
 }
@@ -142,93 +143,78 @@ impl RulesState {
     }
 
     fn on_judged(&mut self, seq: Seq, judged: &RulesJudged) {
-        let mut rules: Vec<Vec<OpenRule>> = judged
-            .rules
-            .iter()
-            .map(|rule| open_rules(rule, judged))
-            .collect();
-        let without_paths = |rule: &OpenRule| Finding {
-            paths: Vec::new(),
-            ..rule.finding.clone()
-        };
+        let open = |rule| open_rules(rule, judged);
+        let mut rules: Vec<Vec<OpenRule>> = judged.rules.iter().map(open).collect();
         match &judged.recheck {
-            None => {
-                self.latest = rules
-                    .iter()
-                    .map(|findings| without_paths(&findings[0]))
-                    .collect()
-            }
-            Some(recheck) => {
-                let unanswered = self.replace(recheck, judged);
-                rules.retain(|findings| !unanswered.contains(&findings[0].finding.id));
-                for clean in rules
-                    .iter()
-                    .map(|findings| &findings[0])
-                    .filter(|rule| !rule.finding.is_concern())
-                {
-                    let outdated =
-                        |last: &&mut Finding| last.id == clean.finding.id && last.is_concern();
-                    if let Some(last) = self.latest.iter_mut().find(outdated) {
-                        *last = without_paths(clean);
-                    }
-                }
-                for rule in rules.iter_mut().flatten() {
-                    rule.finding
-                        .paths
-                        .retain(|path| recheck.paths.contains(path));
-                }
-            }
+            None => self.latest = rules.iter().map(|findings| worst(findings)).collect(),
+            Some(recheck) => self.on_rechecked(recheck, judged, &mut rules),
         }
         for concern in concerns_of(rules.into_iter().flatten(), seq, judged) {
-            self.add(concern);
+            self.add(concern, judged.recheck.is_some());
         }
     }
 
-    /// Ends the concerns that `recheck` names. A WARN or FAIL whose files were not all read again
-    /// stays, and its rule is returned.
-    fn replace(&mut self, recheck: &Recheck, judged: &RulesJudged) -> Vec<Option<String>> {
-        let was_read = |id: &Option<String>| {
-            let rule = judged.rules.iter().find(|rule| rule.judgment.id == *id);
-            rule.is_some_and(|rule| {
-                rule.judgment.gap.as_ref().is_none_or(|gap| {
-                    gap.reason != Reason::NoTask
-                        && !gap.paths.iter().any(|path| recheck.paths.contains(path))
-                })
+    /// Ends the concerns that `recheck` names, and leaves in `rules` what takes their place.
+    /// A WARN or FAIL whose files were not all read again stays as it is.
+    fn on_rechecked(
+        &mut self,
+        recheck: &Recheck,
+        judged: &RulesJudged,
+        rules: &mut Vec<Vec<OpenRule>>,
+    ) {
+        let paths: BTreeSet<&RepoPath> = recheck.paths.iter().collect();
+        let is_complete = |rule: &RuleJudged| {
+            rule.judgment.gap.as_ref().is_none_or(|gap| {
+                gap.reason != Reason::NoTask && !gap.paths.iter().any(|path| paths.contains(path))
             })
         };
-        let mut unanswered = Vec::new();
-        for concern in &mut self.concerns {
-            if concern.before != recheck.since || concern.paths != recheck.named {
-                continue;
-            }
-            let is_flagged = concern.outcome != Outcome::Unavailable;
-            let id = &concern.rules[0].finding.id;
-            if recheck.ids.contains(id) && (recheck.follows_only || (is_flagged && !was_read(id))) {
-                unanswered.push(id.clone());
-                concern.paths.clone_from(&recheck.paths);
-            } else {
-                concern
-                    .rules
-                    .retain(|rule| !recheck.ids.contains(&rule.finding.id));
+        let was_read = !judged.rules.is_empty() && judged.rules.iter().all(is_complete);
+        let stays = recheck.follows_only || !(recheck.was_unavailable || was_read);
+        for concern in self
+            .concerns
+            .iter_mut()
+            .filter(|concern| concern.is_named_by(recheck))
+        {
+            match stays {
+                true => concern.paths.clone_from(&recheck.paths),
+                false => concern.paths.clear(),
             }
         }
         self.drop_empty();
-        unanswered
+        if stays {
+            rules.clear();
+        }
+
+        for findings in rules {
+            let new = worst(findings);
+            let is_outdated = |last: &&mut Finding| last.id == new.id && last.is_concern();
+            if let Some(last) = self.latest.iter_mut().find(is_outdated) {
+                *last = new;
+            }
+            for rule in findings {
+                rule.finding.paths.retain(|path| paths.contains(path));
+            }
+        }
     }
 
-    /// Folds `new` into an older concern that says the same, so that the state does not grow with
-    /// every turn. A recheck of the older one reads the newer one's lines too.
-    fn add(&mut self, new: Concern) {
+    /// Folds `new` into a concern that says the same, so that the state does not grow with every
+    /// turn.
+    fn add(&mut self, new: Concern, is_from_recheck: bool) {
         let Some(old) = self.concerns.iter_mut().find(|old| old.says_the_same(&new)) else {
             self.concerns.push(new);
             return;
         };
+        // A recheck must read the lines of both. A turn starts after every earlier concern did,
+        // but of two that were rechecked only the baseline is known to come first.
+        if is_from_recheck && old.before != new.before {
+            old.before = new.baseline;
+        }
         add_paths(&mut old.paths, &new.paths);
         add_tasks(&mut old.tasks, &new.tasks);
         if new.outcome != Outcome::Unavailable {
             old.tree = new.tree;
         }
-        (old.rules, old.seq, old.is_dormant) = (new.rules, new.seq, false);
+        (old.rules, old.last_seen) = (new.rules, new.last_seen);
     }
 
     fn on_pending(&mut self, pending: &BTreeSet<&RepoPath>) {
@@ -245,7 +231,8 @@ impl RulesState {
 
     fn on_reviewed(&mut self, review: &Reviewed) {
         let was_shown = |concern: &&mut Concern| {
-            !concern.is_dormant && (concern.seq < review.run || concern.tree == review.tree)
+            let (seq, tree) = &concern.last_seen;
+            !concern.is_dormant && (*seq < review.run || *tree == review.tree)
         };
         for concern in self.concerns.iter_mut().filter(was_shown) {
             let is_reviewed = |path: &RepoPath| {
@@ -263,12 +250,25 @@ impl RulesState {
     }
 
     fn drop_empty(&mut self) {
-        self.concerns
-            .retain(|concern| !concern.paths.is_empty() && !concern.rules.is_empty());
+        self.concerns.retain(|concern| !concern.paths.is_empty());
     }
 }
 
 impl Concern {
+    pub fn ids(&self) -> Vec<Option<String>> {
+        self.rules
+            .iter()
+            .map(|rule| rule.finding.id.clone())
+            .collect()
+    }
+
+    fn is_named_by(&self, recheck: &Recheck) -> bool {
+        self.before == recheck.since
+            && (self.outcome == Outcome::Unavailable) == recheck.was_unavailable
+            && self.ids() == recheck.ids
+            && self.paths == recheck.named
+    }
+
     fn says_the_same(&self, other: &Self) -> bool {
         fn rules(concern: &Concern) -> Vec<(&Option<String>, &Option<TextRef>)> {
             concern
@@ -283,6 +283,14 @@ impl Concern {
             && self.baseline == other.baseline
             && !self.is_dormant
             && (self.outcome == Outcome::Unavailable || self.paths == other.paths)
+    }
+}
+
+/// The first of a rule's findings, without its paths.
+fn worst(findings: &[OpenRule]) -> Finding {
+    Finding {
+        paths: Vec::new(),
+        ..findings[0].finding.clone()
     }
 }
 
@@ -336,7 +344,7 @@ fn concerns_of(
                 baseline: judged.baseline.clone(),
                 tasks: judged.tasks.clone(),
                 thresholds: judged.thresholds,
-                seq,
+                last_seen: (seq, judged.tree.clone()),
                 is_dormant: false,
             }),
         }
@@ -373,3 +381,6 @@ fn add_paths<'a>(paths: &mut Vec<RepoPath>, more: impl IntoIterator<Item = &'a R
         .collect();
     paths.extend(new);
 }
+
+#[cfg(test)]
+mod tests;

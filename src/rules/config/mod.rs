@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::CONFIG_PATH;
 use super::gate::Thresholds;
-use crate::text;
+use super::{CONFIG_PATH, NOT_UTF8};
+use crate::{privacy, text};
 
 pub const MAX_CONFIG_BYTES: usize = 64 * 1024;
 
@@ -104,6 +104,9 @@ fn normalize(text: &str) -> Result<String, ConfigError> {
         let limit = MAX_CONFIG_BYTES / 1024;
         return Err(error(1, &format!("over {limit} KiB; shorten the file")));
     }
+    if text.contains('\0') {
+        return Err(error(1, NOT_UTF8));
+    }
     let mut yaml = text.trim_start_matches('\u{feff}').to_ascii_lowercase();
     let first = yaml.lines().next().unwrap_or_default();
     let is_title = first.starts_with(char::is_alphabetic)
@@ -122,6 +125,7 @@ fn read<'a, T: Deserialize<'a>>(yaml: &'a str) -> Result<T, ConfigError> {
         let cause = cause
             .without_snippet()
             .render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let cause = privacy::redact(&cause);
         let cause = text::one_line(&cause);
         let cause = text::shorten(&cause, 200);
         error(line, &format!("{cause}; correct or remove that line"))

@@ -43,7 +43,9 @@ pub enum DiffError {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
-    #[error("this is not part of a unified diff; pass the output of `git diff --no-color`")]
+    #[error(
+        "this is not part of a unified diff; pass the output of `git diff --no-color`, in UTF-8"
+    )]
     Unrecognized,
     #[error("this is a combined diff of a merge; diff the merge against one parent")]
     Combined,

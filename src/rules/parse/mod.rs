@@ -9,6 +9,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde::Serialize;
 
+use super::NOT_UTF8;
 use super::gate::Severity;
 use super::rule::{Class, Rule, Scope};
 use crate::{privacy, text};
@@ -72,6 +73,9 @@ pub fn parse(source: &str) -> Vec<Block> {
         let limit = MAX_RULES_BYTES / 1024;
         let message = format!("the file is over {limit} KiB; shorten it");
         return vec![file_fault(Code::FileTooLarge, 1, message)];
+    }
+    if source.contains('\0') {
+        return vec![unreadable(NOT_UTF8)];
     }
     let lines = lines_of(source.trim_start_matches('\u{feff}'));
     let (_preamble, mut parts) = split_at_headings(&lines, "##");

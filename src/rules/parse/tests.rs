@@ -158,6 +158,7 @@ fn an_unfinished_first_rule_is_not_taken_for_a_title() {
 #[test]
 fn a_file_without_rules_or_past_a_limit_says_so() {
     assert_eq!(codes("# Nothing yet\n"), [Some(Code::MissingId)]);
+    assert_eq!(codes("#\0#\0 \0A\0"), [Some(Code::UnreadableFile)]);
     assert_eq!(
         codes(&" ".repeat(MAX_RULES_BYTES + 1)),
         [Some(Code::FileTooLarge)]

@@ -249,3 +249,34 @@ fn repeating_a_violation_costs_one_request_a_turn() {
     };
     assert_eq!((1..5).map(requests_of_turn).collect::<Vec<_>>(), [1; 4]);
 }
+
+#[test]
+fn an_unanswered_turn_is_not_lost_in_a_later_one_when_the_baseline_moves() {
+    let jev = rule_judge();
+    let sandbox = project(&jev);
+    let agent = Agent::start(&sandbox, "s");
+    fail_rule_requests(&jev);
+    agent.turn("Speed up users", || {
+        users(&sandbox, "query(1)\n", "");
+        sandbox.write("api/extra.py", "extra()\n");
+    });
+    sandbox.stdout(&["reviewed", "api/extra.py"]);
+    agent.turn("Edit orders", || sandbox.write("api/orders.py", "more()\n"));
+    jev.heal();
+    assert_eq!(rows(&agent.turn("Anything else?", || {}), "API"), FAIL);
+}
+
+#[test]
+fn an_interrupted_turn_is_judged_with_the_next_which_may_have_mended_it() {
+    for (top, expected) in [("query(1)\n", FAIL), ("load(1)\n", ["PASS"])] {
+        let jev = rule_judge();
+        let sandbox = project(&jev);
+        let agent = Agent::start(&sandbox, "s");
+        agent.prompt("Speed up the list of users");
+        users(&sandbox, "query(1)\n", "");
+        let verdict = agent.turn("Log every visit as well", || {
+            users(&sandbox, top, "log()\n")
+        });
+        assert_eq!(rows(&verdict, "API"), expected);
+    }
+}
