@@ -86,6 +86,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
     for (root, path) in edited
         .iter()
         .chain(&outcome.wrote)
+        .chain(&checks::shell_writes(hook, tool, outcome))
         .take(MAX_FILES_A_CALL)
         .filter_map(|path| locate(&hook.cwd.join(path)))
     {
@@ -97,7 +98,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
         };
         let mut batch = enter(hook, &store)?;
         let is_home = hook.store.as_ref().is_some_and(|home| home.root == root);
-        let checked = is_home.then(|| checks::after_tool(hook, tool, outcome, &files));
+        let checked = is_home.then(|| checks::after_tool(hook, tool, outcome));
         batch.push(ToolCall {
             session_id: hook.session.id.clone(),
             tool: crate::text::shorten(&tool.name, 200).into(),

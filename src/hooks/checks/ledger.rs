@@ -1,8 +1,10 @@
 //! What a finished shell command adds to the ledger.
 
-use crate::checks::excerpt;
+use std::path::PathBuf;
+
 use crate::checks::ledger::{self, Ending};
 use crate::checks::shell::Script;
+use crate::checks::{excerpt, gate};
 use crate::events::Batch;
 use crate::events::checks::CheckRan;
 use crate::git;
@@ -10,12 +12,7 @@ use crate::hooks::Hook;
 use crate::hooks::input::{Action, Exit, ToolOutcome, ToolUse};
 
 /// Events for the repository of the working directory, appended after the tool call.
-pub fn after_tool(
-    hook: &Hook<'_>,
-    tool: &ToolUse,
-    outcome: &ToolOutcome,
-    _written: &[crate::repo_path::RepoPath],
-) -> Batch {
+pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Batch {
     let (Action::Shell { command }, Some(store)) = (&tool.action, &hook.store) else {
         return Batch::default();
     };
@@ -40,4 +37,14 @@ pub fn after_tool(
             .ok()
             .and_then(|head| head.branch),
     })
+}
+
+/// The project's files that a shell command writes, going by its text, if the host names none.
+pub fn shell_writes(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Vec<PathBuf> {
+    match &tool.action {
+        Action::Shell { command } if outcome.wrote.is_empty() && outcome.exit != Exit::Aborted => {
+            gate::written_files(&Script::parse(command), &super::place(hook))
+        }
+        _ => Vec::new(),
+    }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use self::gate::before_tool;
-pub use self::ledger::after_tool;
+pub use self::ledger::{after_tool, shell_writes};
 pub use self::stop::at_stop;
 use super::Hook;
 use crate::checks::Place;

@@ -125,3 +125,16 @@ fn a_stored_command_is_one_redacted_line_that_names_the_check() {
     ];
     assert_eq!(commands, expected);
 }
+
+#[test]
+fn a_shell_write_in_the_project_counts_as_an_edit() {
+    let sandbox = project(None, &[]);
+    let agent = at_work(&sandbox);
+    agent.failed("pytest");
+    sandbox.write("parser.py", "LIMIT = 2\n");
+    agent.ran("sed -i s/1/2/ parser.py", json!({}));
+    agent.ran("cat > notes.md <<'EOF'\nx\nEOF", json!({}));
+    agent.ran("cat parser.py > ../copy.py", json!({}));
+    agent.stop();
+    assert_eq!(sandbox.verdict()["checks"][0]["edits_since"], 2);
+}
