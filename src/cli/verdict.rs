@@ -85,9 +85,9 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
         Reason::Manual => Trigger::Manual,
     };
     let options = Options {
-        trigger,
         force: args.force,
         session: args.session.clone(),
+        ..Options::new(trigger)
     };
     if args.dry_run {
         let dry_run = judge::dry_run(&store, settings, base, &options)?;

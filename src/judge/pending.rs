@@ -23,6 +23,8 @@ pub struct Options {
     pub force: bool,
     /// The session to name in the verdict, instead of the one that stopped last.
     pub session: Option<String>,
+    /// Does nothing if another judge has covered every stop meanwhile.
+    pub only_for_stops: bool,
 }
 
 impl Options {
@@ -31,6 +33,7 @@ impl Options {
             trigger,
             force: false,
             session: None,
+            only_for_stops: false,
         }
     }
 }
@@ -82,12 +85,7 @@ fn observe_and_judge(
     let _judge = Lock::exclusive(&store.dir.judge_lock())?;
     loop {
         let state = caught_up(store, &repo)?;
-        if options.trigger == Trigger::Stop
-            && !options.force
-            && state.unjudged_stops.is_empty()
-            && state.last_judged_tree.as_ref() == state.position.as_ref().map(|p| &p.seen.tree)
-            && state.spans.is_empty()
-        {
+        if options.only_for_stops && state.unjudged_stops.is_empty() {
             return Ok(Some(Skip::Coalesced));
         }
         if let Some(published) = judge_once(store, settings, &repo, state, options, progress)? {

@@ -63,11 +63,15 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
 
 /// Judges until no recorded stop is left.
 pub fn judge_stops(store: &Store, settings: &Settings) -> Result<()> {
+    let options = Options {
+        only_for_stops: true,
+        ..Options::new(Trigger::Stop)
+    };
     while !tracking::end_abandoned_turns(store.lock()?)?
         .unjudged_stops
         .is_empty()
     {
-        judge_pending(store, settings, &Options::new(Trigger::Stop), &|_, _, _| {})?;
+        judge_pending(store, settings, &options, &|_, _, _| {})?;
     }
     Ok(())
 }

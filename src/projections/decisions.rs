@@ -101,8 +101,11 @@ pub fn append(data: &DataDir, lines: &[String]) -> io::Result<()> {
     let mut log = platform::open_private(&data.decisions())?;
     let tail = tail(&mut log)?;
     let last = tail.lines().next_back();
-    if last.is_none_or(|last| tail.ends_with('\n') && last != first && order(last) <= order(first))
-    {
+    if last.is_none_or(|last| {
+        tail.ends_with('\n')
+            && !lines.iter().any(|line| line == last)
+            && order(last) <= order(first)
+    }) {
         return log.write_all(render(lines.to_vec()).as_bytes());
     }
     // Another repository got in first with a later line, or a writer died half-way.
