@@ -1,5 +1,6 @@
 //! Runs tree-sitter's bash grammar, steering it clear of the places where it and bash disagree.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
@@ -8,14 +9,16 @@ use super::{MAX_BYTES, Opaque};
 
 /// An ordinary character of a word, and of nothing else.
 const FILLER: u8 = b'%';
-/// The parser reports progress every hundred operations or so.
-const MAX_PROGRESS_REPORTS: u32 = 2000;
+/// A unit of work is a hundred parser operations or the reading of one chunk. Reads count because
+/// the scanner can run to the end of the text for every token.
+const MAX_WORK: u32 = 4000;
+const CHUNK_BYTES: usize = 1024;
 
 /// A parser with one budget of work for a command and all the scripts inside it.
 pub(super) struct Grammar {
     parser: Parser,
     bytes_left: usize,
-    reports_left: u32,
+    work_left: Cell<u32>,
 }
 
 impl Grammar {
@@ -27,7 +30,7 @@ impl Grammar {
         Self {
             parser,
             bytes_left: MAX_BYTES,
-            reports_left: MAX_PROGRESS_REPORTS,
+            work_left: Cell::new(MAX_WORK),
         }
     }
 
@@ -36,24 +39,29 @@ impl Grammar {
         // Starting the parser costs something even for an empty script.
         let cost = masked.len().max(64);
         self.bytes_left = self.bytes_left.checked_sub(cost).ok_or(Opaque::TooLong)?;
+        let spend = || self.work_left.update(|left| left.saturating_sub(1));
         let mut progress = |state: &ParseState| {
-            self.reports_left = self.reports_left.saturating_sub(1);
+            spend();
             // Recovery from an error is slow, and its result would not be used.
-            if self.reports_left == 0 || state.has_error() {
+            if self.work_left.get() == 0 || state.has_error() {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
-        let mut read = |offset: usize, _| masked.get(offset..).unwrap_or_default();
+        let mut read = |offset: usize, _| {
+            spend();
+            let rest = masked.get(offset..).unwrap_or_default();
+            &rest[..rest.len().min(CHUNK_BYTES)]
+        };
         self.parser.reset();
         let tree = self
             .parser
             .parse_with_options(&mut read, None, Some(options));
         match tree {
             Some(tree) if !tree.root_node().has_error() => Ok(tree),
-            _ if self.reports_left == 0 => Err(Opaque::TooLong),
+            _ if self.work_left.get() == 0 => Err(Opaque::TooLong),
             _ => Err(Opaque::Syntax),
         }
     }

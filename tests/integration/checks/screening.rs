@@ -143,6 +143,22 @@ fn a_command_too_long_or_too_deep_is_judged_and_still_searched() {
 }
 
 #[test]
+fn text_that_makes_the_scanner_reread_itself_runs_out_of_budget() {
+    let command = format!("case a in {}", "a*(".repeat(5000));
+    let screening = Project::new().screen(&command, false);
+    assert_eq!(screening, Screening::Judge("it is too long"));
+}
+
+#[test]
+fn a_large_file_written_by_here_document_is_still_an_ordinary_edit() {
+    let command = format!(
+        "cat > big.py <<'EOF'\n{}EOF",
+        "total += cost($x)\n".repeat(10_000)
+    );
+    assert_eq!(Project::new().label(&command), "edits");
+}
+
+#[test]
 fn file_tools_are_skipped_only_for_ordinary_files_of_the_project() {
     let project = Project::new();
     let absolute = project.sandbox.repo.join("src/new/deep.rs");
