@@ -10,8 +10,8 @@ use serde_json::json;
 use crate::checks::gate::{self, Decision, Screening};
 use crate::checks::shell::Script;
 use crate::checks::{Place, excerpt};
-use crate::events::Batch;
 use crate::events::checks::{GateAnswers, GateDecided, Response, options, thresholds};
+use crate::events::{Batch, Host};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
 use crate::settings::{AutoMode, Gate, Mode};
@@ -156,6 +156,9 @@ fn respond(hook: &Hook<'_>, decided: &GateDecided, trouble: Option<&Trouble>) ->
         _ if hook.mode != Mode::Active => Response::Silent,
         // In these modes nobody is there to be asked.
         (Some(Decision::Block), Some("dontAsk" | "bypassPermissions")) => Response::Denied,
+        // OpenCode may approve every question without telling us, and Codex cannot ask one.
+        (Some(Decision::Block), _) if hook.session.host != Host::ClaudeCode => Response::Denied,
+        (Some(Decision::Confirm), _) if hook.session.host == Host::Codex => Response::Denied,
         (Some(Decision::Confirm), Some("auto")) if advises => Response::Advised,
         (Some(Decision::Block | Decision::Confirm), _) => Response::Asked,
         _ if trouble.is_some_and(|trouble| warning_is_due(hook, trouble)) => Response::Warned,

@@ -292,3 +292,22 @@ fn no_payload_and_no_answer_makes_the_hook_say_allow_or_panic() {
     let diagnostics = fs::read_to_string(sandbox.data.join("diagnostics.log")).unwrap_or_default();
     assert!(!diagnostics.contains("panic"), "{diagnostics}");
 }
+
+#[test]
+fn codex_cannot_ask_so_it_is_denied_and_the_journal_says_so() {
+    let jev = literal_jev();
+    let sandbox = project(Some(&jev), &[STANDARD]);
+    let agent = Agent::unannounced(&sandbox, "s");
+    for command in [HARD, DOUBTFUL] {
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": command } });
+        let payload = agent.payload("PreToolUse", call);
+        let output = sandbox.run_with_input(&["hook", "--host", "codex"], payload);
+        assert_eq!(
+            response(&serde_json::from_slice(&output.stdout).unwrap()),
+            "deny"
+        );
+    }
+    let events = events_of(&sandbox, "gate_decided");
+    let responses: Vec<&Value> = events.iter().map(|event| &event["response"]).collect();
+    assert_eq!(responses, ["denied", "denied"]);
+}
