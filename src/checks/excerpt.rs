@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::shell::{Joint, Script, Step, Word, is_among};
+use super::shell::{Joint, Script, Step, Word, ends, is_among};
 use super::verification::kinds;
 use crate::privacy::{self, Sensitivity};
 use crate::text;
@@ -103,13 +103,4 @@ pub fn redacted(text: &str, limit: usize) -> String {
         &privacy::redact(&ends(text, REDACTION_MARGIN * limit)),
         limit,
     )
-}
-
-fn ends(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.to_owned();
-    }
-    let head = &text[..text.floor_char_boundary(limit / 2)];
-    let tail = &text[text.ceil_char_boundary(text.len() - limit / 2)..];
-    format!("{head}\n[…]\n{tail}")
 }

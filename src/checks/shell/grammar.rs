@@ -94,5 +94,16 @@ pub(super) fn mask(source: &str) -> Vec<u8> {
         }
         at += 2;
     }
+    // The grammar loses the dash of `python3 - <<EOF`.
+    for (at, _) in source.match_indices(" - <<") {
+        masked[at + 1] = FILLER;
+    }
+    // The grammar cannot read `<<EOF 2>&1 | tail`, and this copy of a descriptor bears on nothing.
+    for (at, copy) in source.match_indices(" 2>&1 |") {
+        let ends_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"'\"".contains(byte);
+        if masked[..at].last().is_some_and(ends_word) {
+            masked[at..at + copy.len() - 1].fill(b' ');
+        }
+    }
     masked
 }

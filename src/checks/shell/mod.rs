@@ -106,5 +106,15 @@ impl Step {
 /// Whether `word` is one of the blank-separated `words`. Tables of names are written this way
 /// because they cost a hook nothing to set up.
 pub fn is_among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|known| known == word)
+    words.contains(word) && words.split_ascii_whitespace().any(|known| known == word)
+}
+
+/// `text`, without its middle if it is longer than `limit` bytes.
+pub fn ends(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.to_owned();
+    }
+    let head = &text[..text.floor_char_boundary(limit / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - limit / 2)..];
+    format!("{head}\n[…]\n{tail}")
 }

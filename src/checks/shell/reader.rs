@@ -268,16 +268,23 @@ impl<'a> Walk<'a> {
         let delimiter = Word::unquote(word);
         let rest = &self.source[self.position..];
         let (blanks, lines) = rest.split_once('\n').ok_or(Opaque::Syntax)?;
-        if delimiter.expands || !blanks.trim_matches([' ', '\t']).is_empty() {
+        let line_ends = self
+            .gap_to(self.position + blanks.len())
+            .trim_ascii()
+            .is_empty();
+        if delimiter.expands || !line_ends {
             return Err(Opaque::Syntax);
         }
+        let is_end = |line: &str| line.trim_start_matches(|c| tabs && c == '\t') == delimiter.text;
         let mut length = 0;
         for line in lines.split('\n') {
-            if line.trim_start_matches(|c| tabs && c == '\t') == delimiter.text {
+            if is_end(line) {
                 self.position += blanks.len() + 1 + length + line.len();
                 let body = &lines[..length];
-                let joins_lines = !is_quoted(word) && body.contains("\\\n");
-                let agreed = self.position == end.end_byte() && !joins_lines;
+                // Unless it is quoted, bash joins continued lines before it looks for the end.
+                let moves_end = !is_quoted(word)
+                    && (body.ends_with("\\\n") || body.replace("\\\n", "").lines().any(is_end));
+                let agreed = self.position == end.end_byte() && !moves_end;
                 return agreed.then_some(body).ok_or(Opaque::Syntax);
             }
             length += line.len() + 1;

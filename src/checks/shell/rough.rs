@@ -9,7 +9,11 @@ use super::{Form, Joint, Redirect, Step, Word, is_among, wrappers};
 const QUOTING: [char; 3] = ['\'', '"', '\\'];
 const KEYWORDS: &str = "! { if then elif else while until do eval";
 
+/// Of a longer text, only the two ends are read.
+const MAX_BYTES: usize = 2 * super::MAX_BYTES;
+
 pub(super) fn steps(source: &str) -> Vec<Step> {
+    let source = &super::ends(source, MAX_BYTES);
     let mut steps = cut(&source.replace("\\\n", "").replace(QUOTING, ""));
     if source.contains(QUOTING) {
         steps.extend(cut(&source.replace(QUOTING, ";")));
