@@ -193,10 +193,6 @@ fn after_binary_payload<'a>(mut lines: &'a [Source<'a>]) -> &'a [Source<'a>] {
     lines
 }
 
-fn join(lines: &[Source<'_>]) -> Vec<u8> {
-    bstr::concat(lines.iter().map(|line| line.bytes))
-}
-
 fn read_header(lines: &[Source<'_>]) -> Option<Operation> {
     let names = lines[0]
         .bytes
@@ -206,7 +202,11 @@ fn read_header(lines: &[Source<'_>]) -> Option<Operation> {
         Some(_) => ParseOptions::gitdiff(),
         None => ParseOptions::unidiff(),
     };
-    let header = join(lines);
+    // Git ends a name that has spaces with a tab, so a space at the end of a line is an editor's.
+    let trimmed = lines
+        .iter()
+        .map(|line| line.bytes.trim_end_with(|c| c == ' ' || c == '\n'));
+    let header = bstr::concat(trimmed.flat_map(|line| [line, b"\n"]));
     let patch = PatchSet::parse_bytes(&header, options).next()?.ok()?;
     let unprefixed = patch.operation().strip_prefix(1);
     let has_prefixes = match (names, patch.operation(), &unprefixed) {
@@ -269,7 +269,7 @@ fn read_hunk<'a>(lines: &'a [Source<'a>]) -> Result<(Vec<Line>, &'a [Source<'a>]
         .filter(|line| !is_note(line))
         .copied()
         .collect();
-    let text = join(&kept);
+    let text = bstr::concat(kept.iter().map(|line| line.bytes));
     let patch = diffy::Patch::from_bytes(&text).map_err(|_| bad_hunk())?;
     let hunk = patch.hunks().first().ok_or_else(bad_hunk)?;
 

@@ -40,6 +40,7 @@ fn the_usual_wrappings_and_prefixes_change_nothing() {
         format!("\u{feff}{EDIT}"),
         format!("\n{EDIT}\n\n"),
         EDIT.trim_end().to_owned(),
+        EDIT.replace(".py\n", ".py \n"),
         EDIT.replace(" a/", " ").replace(" b/", " "),
         EDIT.replace(" a/", " i/").replace(" b/", " w/"),
         format!(" src/a.py | 5 +++--\n 1 file changed\n\n{EDIT}"),

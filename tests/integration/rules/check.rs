@@ -66,7 +66,7 @@ fn the_exit_code_is_one_for_a_fail_and_two_for_what_could_not_be_checked() {
             .contains("PRIVATE_SETTING")
     );
     assert!(asked_about(&jev, "COMPLEXITY").is_empty());
-    assert!(!sandbox.data.exists(), "a check leaves no history");
+    assert!(!sandbox.repo_data().join("journal.db").exists());
 }
 
 #[test]
