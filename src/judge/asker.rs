@@ -1,6 +1,7 @@
 //! The one way for a judge's lanes to reach Jev: cached, recorded, and silent in a dry run.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -27,6 +28,9 @@ pub struct Asker<'a> {
     journal: Journal,
     /// A fault that every further request would meet as well.
     outage: Option<jev::Error>,
+    /// A lane's requests that go out with the next that are sent, and then their replies.
+    along: (&'static str, Vec<Request>),
+    along_replies: Vec<Answered>,
     /// Each request's body, with its response or error.
     pub exchanges: Vec<Value>,
     pub input_tokens: u64,
@@ -50,6 +54,8 @@ impl<'a> Asker<'a> {
             client: None,
             journal: store.reader()?,
             outage: None,
+            along: Default::default(),
+            along_replies: Vec::new(),
             exchanges: Vec::new(),
             input_tokens: 0,
             latency_ms: 0,
@@ -123,6 +129,19 @@ impl<'a> Asker<'a> {
         Ok(())
     }
 
+    /// Has the next [`Self::ask`] that sends anything send `requests` too, after its own.
+    pub fn send_along(&mut self, lane: &'static str, requests: Vec<Request>) {
+        self.along = (lane, requests);
+    }
+
+    /// The requests given to [`Self::send_along`], with their replies if they were sent.
+    pub fn take_along(&mut self) -> (Vec<Request>, Vec<Answered>) {
+        (
+            mem::take(&mut self.along.1),
+            mem::take(&mut self.along_replies),
+        )
+    }
+
     /// Sends `requests` concurrently and journals each under `lane`. They must be redacted.
     pub fn ask(&mut self, lane: &str, requests: &[Request]) -> Result<Vec<Answered>> {
         let endpoint = self.endpoint.clone().map_err(anyhow::Error::msg)?;
@@ -147,16 +166,21 @@ impl<'a> Asker<'a> {
             Some(client) => client,
             None => Client::new(endpoint.clone(), self.settings.limits())?,
         };
+        let own = requests.len();
+        let along = &self.along.1[self.along_replies.len()..];
+        let requests = &[requests, along].concat();
         let mut done = 0;
         (self.progress)("asking Jev", done, requests.len());
-        let replies = client.ask_all(requests, |_, _| {
+        let mut replies = client.ask_all(requests, |_, _| {
             done += 1;
             (self.progress)("asking Jev", done, requests.len());
         });
         self.client = Some(client);
 
         let mut batch = Batch::default();
-        for (body, reply) in bodies.zip(&replies) {
+        for (index, (request, reply)) in requests.iter().zip(&replies).enumerate() {
+            let lane = if index < own { lane } else { self.along.0 };
+            let body = request.body(&endpoint.model);
             let asked = Asked::new(lane, batch.redacted_text(body.to_string()), reply);
             self.input_tokens += asked.input_tokens;
             self.latency_ms += asked.latency_ms;
@@ -170,6 +194,7 @@ impl<'a> Asker<'a> {
             .find(|error| error.affects_every_request())
             .cloned();
         self.store.append(&batch)?;
+        self.along_replies.extend(replies.split_off(own));
         Ok(replies)
     }
 

@@ -13,6 +13,7 @@ use crate::events::{
 };
 use crate::git::Oid;
 use crate::projections::State;
+use crate::projections::rules::pending_paths;
 use crate::tracking::Authorship;
 use crate::{privacy, text};
 
@@ -92,15 +93,18 @@ pub fn examine(
     for file in &mut files {
         file.evidence.prompt = prompts.cause(&file.attribution);
     }
-    let (judge, overall) = ask_jev(context, asker, state, &mut files, &prompts, baseline)?;
 
     let turn = |span: TurnSpan| Turn {
         task: prompts.task(&state.turns, &span.prompts),
         span,
     };
     let turns: Vec<Turn> = subject.spans.into_iter().map(turn).collect();
+    let pending = pending_paths(files.iter().map(|file| &file.evidence));
+    let pending = pending.into_iter().cloned().collect();
+    let rules = rules::begin(context, asker, state, (baseline, tree), &turns, pending)?;
+    let (judge, overall) = ask_jev(context, asker, state, &mut files, &prompts, baseline)?;
     let files: Vec<_> = files.into_iter().map(|file| file.evidence).collect();
-    batch.extend(rules::review(context, asker, state, &turns, &files)?);
+    batch.extend(rules.finish(asker, state)?);
 
     let run = Run {
         id: verdict_id(baseline, tree),

@@ -1,13 +1,17 @@
 //! Answers the rules' questions from the cache where it can, and otherwise by asking.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::jev::{Answer, Reply, Request};
+use crate::jev::{Answer, Question, Reply, Request};
 use crate::judge::Asker;
 use crate::judge::asker::Answered;
 use crate::rules::questions;
 use crate::rules::review::{self, Entry, Review};
+
+const LANE: &str = "rules";
 
 #[derive(Serialize, Deserialize)]
 struct Cached {
@@ -31,42 +35,87 @@ pub fn review(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) 
     fault.map_or(Ok(review), Err)
 }
 
-/// Each question is cached by itself, so that editing one rule does not ask the others again.
+/// Hands the asker the first round's requests, so that they need no round trip of their own.
+pub fn send_early(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) -> Result<()> {
+    if asker.unavailable().is_some() {
+        return Ok(());
+    }
+    let mut first_round = Vec::new();
+    let mut note = |requests: &[Request]| {
+        first_round.extend_from_slice(requests);
+        Vec::new()
+    };
+    review::review(entries, max_chars, Some(&mut note));
+    let (_, unanswered) = recall(asker, &first_round)?;
+    asker.send_along(LANE, unanswered.into_values().collect());
+    Ok(())
+}
+
+/// Caches what came of [`send_early`]. Whatever was not sent, or failed, is asked in its turn.
+pub fn take_early(asker: &mut Asker<'_>) -> Result<()> {
+    let (requests, replies) = asker.take_along();
+    remember(asker, &requests, &replies)
+}
+
 fn answer(asker: &mut Asker<'_>, requests: &[Request]) -> Result<Vec<Answered>> {
-    let mut replies = Vec::new();
-    let (mut unanswered, mut places) = (Vec::new(), Vec::new());
+    let (known, unanswered) = recall(asker, requests)?;
+    let (places, unanswered): (Vec<usize>, Vec<Request>) = unanswered.into_iter().unzip();
+    let fresh = asker.ask(LANE, &unanswered)?;
+    remember(asker, &unanswered, &fresh)?;
+    let mut replies: Vec<Answered> = known.into_iter().map(Ok).collect();
+    for (index, mut fresh) in places.into_iter().zip(fresh) {
+        if let (Ok(fresh), Ok(known)) = (&mut fresh, &mut replies[index]) {
+            fresh.answers.append(&mut known.answers);
+        }
+        replies[index] = fresh;
+    }
+    Ok(replies)
+}
+
+/// What the cache knows of each request, and by index those that have questions left.
+fn recall(
+    asker: &Asker<'_>,
+    requests: &[Request],
+) -> Result<(Vec<Reply>, BTreeMap<usize, Request>)> {
+    let (mut replies, mut unanswered) = (Vec::new(), BTreeMap::new());
     for (index, request) in requests.iter().enumerate() {
-        let state = asker.key(&request.state);
-        let (mut known, mut questions, mut keys) = (Reply::default(), Vec::new(), Vec::new());
-        for (id, question) in &request.questions {
-            let key = asker.key(&("rules", questions::VERSION, &state, question));
+        let (mut known, mut questions) = (Reply::default(), Vec::new());
+        for ((id, question), key) in request.questions.iter().zip(keys(asker, request)) {
             if let Some(Cached { model, answer }) = asker.cached(&key)? {
                 known.model = model;
                 known.answers.insert(id.clone(), answer);
             } else {
                 questions.push((id.clone(), question.clone()));
-                keys.push((id, key));
             }
         }
-        replies.push(Ok(known));
+        replies.push(known);
         if !questions.is_empty() {
             let state = request.state.clone();
-            unanswered.push(Request { state, questions });
-            places.push((index, keys));
+            unanswered.insert(index, Request { state, questions });
         }
     }
+    Ok((replies, unanswered))
+}
 
+fn remember(asker: &mut Asker<'_>, requests: &[Request], replies: &[Answered]) -> Result<()> {
     let mut learnt = Vec::new();
-    for ((index, keys), mut fresh) in places.into_iter().zip(asker.ask("rules", &unanswered)?) {
-        if let (Ok(fresh), Ok(known)) = (&mut fresh, &mut replies[index]) {
-            learnt.extend(keys.into_iter().filter_map(|(id, key)| {
-                let (model, answer) = (fresh.model.clone(), fresh.answers.get(id)?.clone());
-                Some((key, Cached { model, answer }))
-            }));
-            fresh.answers.append(&mut known.answers);
+    for (request, reply) in requests.iter().zip(replies) {
+        let Ok(Reply { model, answers, .. }) = reply else {
+            continue;
+        };
+        for ((id, _), key) in request.questions.iter().zip(keys(asker, request)) {
+            let (model, answer) = (model.clone(), answers.get(id).cloned());
+            learnt.extend(answer.map(|answer| (key, Cached { model, answer })));
         }
-        replies[index] = fresh;
     }
-    asker.remember(learnt)?;
-    Ok(replies)
+    asker.remember(learnt)
+}
+
+/// Each question is cached by itself, so that editing one rule does not ask the others again.
+fn keys(asker: &Asker<'_>, request: &Request) -> Vec<String> {
+    let state = asker.key(&request.state);
+    let key = |(_, question): &(String, Question)| {
+        asker.key(&(LANE, questions::VERSION, &state, question))
+    };
+    request.questions.iter().map(key).collect()
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::{Asker, Context, Turn};
 use crate::events::rules::{RuleJudged, RulesJudged};
-use crate::events::{Batch, FileEvidence, Record, TextRef, TurnSpan};
+use crate::events::{Batch, Record, TextRef, TurnSpan};
 use crate::git::{self, Oid};
 use crate::projections::State;
 use crate::repo_path::RepoPath;
@@ -20,56 +20,45 @@ use crate::rules::policy::Policy;
 use crate::rules::review::Entry;
 use crate::rules::{RULES_PATH, questions};
 
-/// Judges `turns`, oldest first. The events are appended together with the verdict.
-pub fn review(
-    context: &Context<'_>,
+/// Reads `turns`, oldest first, and has their first requests sent along with the next lane's.
+pub fn begin<'a>(
+    context: &'a Context<'a>,
     asker: &mut Asker<'_>,
     state: &State,
+    (baseline, tree): (&'a Oid, &'a Oid),
     turns: &[Turn],
-    pending: &[FileEvidence],
-) -> Result<Batch> {
-    let (baseline, tree) = match (&state.position, turns.first()) {
-        (Some(position), _) => (&position.baseline, &position.seen.tree),
-        (None, Some(one_off)) => (&one_off.span.before, &one_off.span.after),
-        (None, None) => return Ok(Batch::default()),
-    };
+    pending: BTreeSet<RepoPath>,
+) -> Result<Lane<'a>> {
     let mut lane = Lane {
         context,
         baseline,
         tree,
         pending,
         batch: Batch::default(),
+        turns: Vec::new(),
         policy: None,
         tasks: Vec::new(),
         touched: BTreeSet::new(),
     };
-    let mut docket = Vec::new();
     for turn in whole_turns(turns) {
-        docket.extend(lane.open_turn(&turn, state.rules.has_rows())?);
+        let matter = lane.open_turn(&turn, state.rules.has_rows())?;
+        lane.turns.extend(matter);
     }
     if turns.is_empty() && !state.rules.concerns().is_empty() {
         lane.policy = lane.policy_at(tree)?;
     }
-    lane.judge(asker, docket)?;
-
-    // A turn that was judged just now may have been mended by the next.
-    let mut rules = state.rules.clone();
-    for event in lane.batch.events.iter().cloned() {
-        let (seq, ts) = (state.seq + 1, state.ts);
-        rules.apply(&Record { seq, ts, event });
-    }
-    let docket = recheck::docket(&lane, asker, &rules, &state.rules)?;
-    lane.judge(asker, docket)?;
-    Ok(lane.batch)
+    answers::send_early(asker, entries(&lane.turns), context.settings.max_chars)?;
+    Ok(lane)
 }
 
-struct Lane<'a> {
+pub struct Lane<'a> {
     context: &'a Context<'a>,
     baseline: &'a Oid,
     /// The working tree.
     tree: &'a Oid,
-    pending: &'a [FileEvidence],
+    pending: BTreeSet<RepoPath>,
     batch: Batch,
+    turns: Vec<Matter>,
     /// The rules in force: as the last turn began, or as they are if there is no new turn.
     policy: Option<Policy>,
     /// What the new turns were asked to do, and the files that they changed.
@@ -85,6 +74,23 @@ struct Matter {
 }
 
 impl Lane<'_> {
+    /// The events to append together with the verdict.
+    pub fn finish(mut self, asker: &mut Asker<'_>, state: &State) -> Result<Batch> {
+        answers::take_early(asker)?;
+        let turns = std::mem::take(&mut self.turns);
+        self.judge(asker, turns)?;
+
+        // A turn that was judged just now may have been mended by the next.
+        let mut rules = state.rules.clone();
+        for event in self.batch.events.iter().cloned() {
+            let (seq, ts) = (state.seq + 1, state.ts);
+            rules.apply(&Record { seq, ts, event });
+        }
+        let docket = recheck::docket(&self, asker, &rules, &state.rules)?;
+        self.judge(asker, docket)?;
+        Ok(self.batch)
+    }
+
     fn open_turn(&mut self, turn: &Turn, shows_rules: bool) -> Result<Option<Matter>> {
         let TurnSpan {
             began,
@@ -135,7 +141,7 @@ impl Lane<'_> {
         tracing::warn!("cannot read a turn for the rules lane: {error:#}");
         self.policy = self.policy_at(self.tree)?;
         if self.policy.is_some() {
-            let paths = self.pending.iter().map(|file| file.path.clone()).collect();
+            let paths = self.pending.iter().cloned().collect();
             let gap = Gap::new(Reason::MissingAttributedDiff, paths)
                 .because("a turn's snapshots are gone; run `jev-lens` to judge what is pending");
             let judgment = Judgment {
@@ -191,10 +197,7 @@ impl Lane<'_> {
 
     /// Asks about all of `docket` at once, and adds its events to the batch.
     fn judge(&mut self, asker: &mut Asker<'_>, docket: Vec<Matter>) -> Result<()> {
-        let entries: Vec<Entry<'_>> = docket
-            .iter()
-            .flat_map(|matter| matter.policy.entries(&matter.change))
-            .collect();
+        let entries = entries(&docket);
         let mut sources = Vec::new();
         for entry in &entries {
             sources.push(match entry {
@@ -219,6 +222,13 @@ impl Lane<'_> {
         }
         Ok(())
     }
+}
+
+fn entries(docket: &[Matter]) -> Vec<Entry<'_>> {
+    docket
+        .iter()
+        .flat_map(|matter| matter.policy.entries(&matter.change))
+        .collect()
 }
 
 /// Joins the spans of a turn that snapshots cut up, unless other people's work came between them.

@@ -13,7 +13,7 @@ use crate::events::TextRef;
 use crate::events::rules::Recheck;
 use crate::git::{self, Oid};
 use crate::judge::{Asker, reading};
-use crate::projections::rules::{Concern, RulesState, add_tasks, pending_paths};
+use crate::projections::rules::{Concern, RulesState, add_tasks};
 use crate::repo_path::RepoPath;
 use crate::rules::config::RepoConfig;
 use crate::rules::evidence::{Change, FilePatch, Unread};
@@ -38,12 +38,11 @@ pub fn docket(
     rules: &RulesState,
     earlier: &RulesState,
 ) -> Result<Vec<Matter>> {
-    let pending = pending_paths(lane.pending);
     let mut docket = Vec::new();
     let mut rechecks = 0;
     for concern in rules.concerns() {
-        let fate = fate(lane, concern, &pending);
-        let is_pending = fate.paths.iter().any(|path| pending.contains(path));
+        let fate = fate(lane, concern);
+        let is_pending = fate.paths.iter().any(|path| lane.pending.contains(path));
         let is_from_before = earlier
             .concerns()
             .iter()
@@ -86,7 +85,8 @@ pub fn docket(
     Ok(docket)
 }
 
-fn fate(lane: &Lane<'_>, concern: &Concern, pending: &BTreeSet<&RepoPath>) -> Fate {
+fn fate(lane: &Lane<'_>, concern: &Concern) -> Fate {
+    let pending = &lane.pending;
     let follow = || -> Result<Fate> {
         let repo = lane.context.repo;
         let named: BTreeSet<&RepoPath> = concern.paths.iter().collect();

@@ -1,6 +1,7 @@
 //! What one turn is judged by, and what its verdict says.
 
 use std::fs;
+use std::time::Duration;
 
 use jev_lens::events::rules::RulesJudged;
 use jev_lens::rules::gate::Outcome;
@@ -234,4 +235,13 @@ fn the_journal_holds_what_it_takes_to_derive_outcomes_under_other_thresholds() {
     assert_eq!(judged.findings()[0].outcome, Outcome::Warn);
     judged.thresholds.set("rules.error.fail", "0.5").unwrap();
     assert_eq!(judged.findings()[0].outcome, Outcome::Fail);
+}
+
+#[test]
+fn the_rules_requests_go_out_together_with_the_lens_s() {
+    let jev = rule_judge();
+    jev.set_latency(Duration::from_millis(500));
+    let sandbox = project(&jev);
+    Agent::start(&sandbox, "s").turn("Add a", || sandbox.write("api/a.py", "a()\n"));
+    assert_eq!((jev.requests().len(), jev.max_in_flight()), (2, 2));
 }
