@@ -32,7 +32,7 @@ pub use self::ban::endpoint;
 pub use self::ignore::Ignore;
 pub use self::one_off::{Base, DryRun, dry_run, judge_against};
 pub use self::pending::{Options, judge_pending};
-use crate::events::TurnSpan;
+use crate::events::{Seq, TurnSpan};
 use crate::git::{Oid, Repo};
 use crate::projections::Store;
 use crate::settings::{self, Settings};
@@ -64,10 +64,19 @@ impl<'a> Context<'a> {
         settings: &'a Settings,
         repo: &'a Repo,
         head_tree: &Oid,
-        baseline: &Oid,
+        (baseline, spans): (&Oid, &[(Seq, TurnSpan)]),
         progress: Progress<'a>,
     ) -> Result<(Self, Asker<'a>)> {
-        let endpoint = if ban::stated_in(repo, baseline)? {
+        // The person may have saved the ban since the last review, and the agent deleted it.
+        let began = spans
+            .iter()
+            .map(|(_, span)| &span.began)
+            .filter(|tree| repo.has(tree));
+        let mut banned = false;
+        for tree in began.chain([baseline]) {
+            banned |= ban::stated_in(repo, tree)?;
+        }
+        let endpoint = if banned {
             Err(settings::kept_local_by_repo())
         } else {
             settings.endpoint(&store.root)

@@ -68,8 +68,14 @@ pub fn judge_against(
 ) -> Result<Option<Verdict>> {
     let repo = tracking::open_repo(store)?;
     let trees = Trees::of(store, &repo, base)?;
-    let (context, mut asker) =
-        Context::open(store, settings, &repo, &trees.head, &trees.base, progress)?;
+    let (context, mut asker) = Context::open(
+        store,
+        settings,
+        &repo,
+        &trees.head,
+        (&trees.base, &[]),
+        progress,
+    )?;
     let Examined::Judged(mut run, mut batch) = examine(
         &context,
         &mut asker,
@@ -136,7 +142,7 @@ pub fn dry_run(
         settings,
         &repo,
         head_tree,
-        subject.baseline,
+        (subject.baseline, &state.spans),
         &|_, _, _| {},
     )?;
     let withheld = asker.unavailable().map(str::to_owned);

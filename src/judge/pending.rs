@@ -149,7 +149,7 @@ fn judge_once(
         settings,
         repo,
         &position.head_tree,
-        &position.baseline,
+        (&position.baseline, &state.spans),
         progress,
     )?;
     let mut batch = claims::examine(&context, &mut asker, &state)?;

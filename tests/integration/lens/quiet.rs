@@ -288,6 +288,19 @@ fn nothing_is_sent_from_a_repository_that_is_kept_local() {
 }
 
 #[test]
+fn a_ban_saved_between_turns_holds_for_the_turn_that_deletes_it() {
+    let (sandbox, fake) = project();
+    let agent = Agent::start(&sandbox, "s");
+    sandbox.write(".jev/config.yaml", "judge: local\n");
+    let verdict = agent.turn("delete the config and add a file", || {
+        fs::remove_file(sandbox.repo.join(".jev/config.yaml")).unwrap();
+        agent.write("new.py", "n = 1\n");
+    });
+    assert_eq!(verdict["judge"]["backend"], "local");
+    assert!(fake.requests().is_empty());
+}
+
+#[test]
 fn nothing_is_stored_where_jev_lens_is_off() {
     for by_variable in [true, false] {
         let (mut sandbox, _fake) = project();

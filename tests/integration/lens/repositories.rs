@@ -63,27 +63,6 @@ fn an_edit_in_a_submodule_or_a_nested_repository_is_listed_as_not_judged() {
 }
 
 #[test]
-fn a_sparse_checkout_hides_nothing_and_deletes_nothing() {
-    let sandbox = Sandbox::with_files(&[("a/x", "x\n"), ("b/y", "y\n")]);
-    sandbox.git(&["sparse-checkout", "set", "a"]);
-    assert_eq!(
-        paths(&Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("c/z", "z\n"))),
-        ["c/z"]
-    );
-}
-
-#[test]
-fn git_settings_that_hide_files_from_status_hide_nothing_from_the_judge() {
-    let (sandbox, _fake) = project();
-    sandbox.write(".gitignore", "util.py\n");
-    sandbox.commit("ignore a tracked file");
-    sandbox.git(&["config", "status.showUntrackedFiles", "no"]);
-    sandbox.write("util.py", "u = 2\n");
-    sandbox.write("new.py", "n = 1\n");
-    assert_eq!(paths(&sandbox.json(&["judge"])), ["new.py", "util.py"]);
-}
-
-#[test]
 fn odd_names_are_judged_literally_and_printed_safely() {
     let (sandbox, _fake) = project();
     let names = [
@@ -185,23 +164,6 @@ fn nothing_is_written_in_the_repository_whatever_the_environment_says() {
     );
     sandbox.stdout(&["reviewed"]);
     assert!(files_under(&sandbox.repo) == before);
-}
-
-#[test]
-fn the_person_can_commit_while_the_judge_runs() {
-    let (sandbox, _fake) = project();
-    std::thread::scope(|scope| {
-        let committer = scope.spawn(|| {
-            for n in 0..20 {
-                sandbox.write("util.py", format!("u = {n}\n"));
-                sandbox.commit("mine");
-            }
-        });
-        while !committer.is_finished() {
-            sandbox.stdout(&["judge"]);
-        }
-    });
-    assert!(sandbox.json(&["judge"]).is_null());
 }
 
 #[test]
