@@ -159,3 +159,48 @@ fn j_switches_to_the_session_s_tmux_pane() {
         terminal.wait_for_client_in("agent");
     });
 }
+
+#[test]
+fn the_feedback_and_send_keys_name_the_row_under_the_cursor() {
+    let cases = [
+        ("ARCH-001", "f", "feedback --rule=ARCH-001 wrong"),
+        ("ARCH-001", "c", "send --"),
+        (
+            "session.ts",
+            "F",
+            "feedback --file=src/auth/session.ts right",
+        ),
+        ("session.ts", "c", "send -- src/auth/session.ts"),
+        (
+            "console.log",
+            "f",
+            "feedback --file=src/app.ts --line=4 wrong",
+        ),
+        (
+            "format.ts",
+            "f",
+            "feedback --file=src/util/format.ts missed",
+        ),
+        ("format.ts", "C", "send --print -- src/util/format.ts"),
+    ];
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, crowded());
+        let script = "name=$1; shift 3; [ $name = show ] || echo $name \"$@\" | tee ~/arguments";
+        let editor = neovim.start_with(
+            &sandbox,
+            &format!("cmd = {{ 'sh', '-c', {script:?}, 'recorder' }}"),
+        );
+        for (row, key, expected) in cases {
+            editor.run("said = {}");
+            editor.select(row);
+            editor.press(key);
+            editor.wait_until("#said == 1");
+            assert_eq!(sandbox.read("../arguments").trim(), expected);
+        }
+        assert_eq!(
+            editor.eval("vim.fn.getreg('0')"),
+            "send --print -- src/util/format.ts\n"
+        );
+    });
+}

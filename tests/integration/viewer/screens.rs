@@ -151,3 +151,15 @@ fn without_a_terminal_it_points_to_show() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("`jev-lens show` prints"));
 }
+
+#[test]
+fn a_failed_rule_has_an_entry_and_stands_above_the_file_that_broke_it() {
+    let scene = Scene::new();
+    let rule = "## AUTH-001\n\nseverity: error\nscope: *.py\n\n### Rule\n\nNo user is named in code.\n\n\
+                ### Violation\n\nA check compares with a user's name.\n";
+    scene.write(".jev/rules.md", rule);
+    scene.commit("add a rule");
+    scene.usual_turn();
+    let screen = Terminal::review(&scene, 120, 30).wait_for("│ ✗ rule AUTH-001");
+    assert!(screen.contains("No user is named in code"), "{screen}");
+}
