@@ -75,7 +75,10 @@ impl<'s> Run<'s> {
         }
         let documented = source.language.documented;
         let documents = |item: Item<'_>| {
-            documented.contains(&item.kind()) && !item.ancestors().any(|a| a.kind() == "block")
+            documented.contains(&item.kind())
+                && !item
+                    .ancestors()
+                    .any(|a| matches!(a.kind(), "block" | "compound_statement"))
         };
         if self.first().owns_lines() && subject.is_some_and(documents) {
             Role::Documentation

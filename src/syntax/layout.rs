@@ -27,6 +27,8 @@ pub(crate) enum Layout {
 pub(super) enum Gap {
     Space,
     Break,
+    /// In Ruby this ends a chain of calls that a comment line would not.
+    BlankLine,
     /// A new statement, this many blocks deep.
     Indent(usize),
     /// Indentation that continues no open block.
@@ -51,7 +53,7 @@ impl<'s> GapReader<'s> {
         }
     }
 
-    /// The meaning of `space`, which is what lies between the two tokens, less comments.
+    /// The meaning of `space`, which lies between the two tokens.
     pub fn read(&mut self, before: Option<Item<'s>>, space: &str, token: Item<'s>) -> Option<Gap> {
         let breaks = space.contains('\n');
         if self.layout == Layout::Indented {
@@ -59,6 +61,9 @@ impl<'s> GapReader<'s> {
         }
         let before = before?;
         let (left, right) = (before.text(), token.text());
+        if self.layout == Layout::Lines && matches!(right, "." | "&.") && has_blank_line(space) {
+            return Some(Gap::BlankLine);
+        }
         let significant_break = match self.layout {
             Layout::Free | Layout::Indented => false,
             Layout::Restricted => is_restricted(before, token),
@@ -77,7 +82,11 @@ impl<'s> GapReader<'s> {
         let significant_space = match self.layout {
             Layout::Words => !space.is_empty(),
             Layout::Lines => self.is_lopsided(before, !space.is_empty(), token),
-            _ => false,
+            _ if left == "<?php" => space.is_empty(),
+            // In PHP, `new\A` is one name.
+            _ => {
+                right.starts_with('\\') && left.ends_with(char::is_alphanumeric) && space.is_empty()
+            }
         };
         significant_space.then_some(Gap::Space)
     }
@@ -90,6 +99,9 @@ impl<'s> GapReader<'s> {
         let space_after = self.text[token.bytes().end..].starts_with(char::is_whitespace);
         match token.text() {
             "(" | "[" => space_before,
+            text if token.is_verbatim() && text.starts_with(['%', '/', '<', '?', ':']) => {
+                space_before
+            }
             text if text.chars().all(|c| "+-*/%&|<>?!~^=".contains(c)) => {
                 space_before != space_after
             }
@@ -118,6 +130,11 @@ impl<'s> GapReader<'s> {
     }
 }
 
+fn has_blank_line(space: &str) -> bool {
+    let mut lines = space.split_inclusive('\n').skip(1);
+    lines.any(|line| line.ends_with('\n') && line.trim().is_empty())
+}
+
 fn ends_operand(token: Item<'_>) -> bool {
     const LAST: [&str; 9] = [
         ")",
@@ -134,7 +151,8 @@ fn ends_operand(token: Item<'_>) -> bool {
 }
 
 fn is_restricted(before: Item<'_>, token: Item<'_>) -> bool {
-    const NO_BREAK_AFTER: [&str; 12] = [
+    const NO_BREAK_AFTER: &[&str] = &[
+        ".",
         "return",
         "throw",
         "yield",
@@ -149,7 +167,12 @@ fn is_restricted(before: Item<'_>, token: Item<'_>) -> bool {
         "using",
     ];
     let continues = |item: Item<'_>| item.previous().is_some();
-    (NO_BREAK_AFTER.contains(&before.kind()) && token.kind() != "}")
+    let extends_type = matches!(
+        token.parent_kind(),
+        "type_arguments" | "array_type" | "lookup_type"
+    ) && matches!(token.kind(), "<" | "[");
+    extends_type
+        || (NO_BREAK_AFTER.contains(&before.kind()) && token.kind() != "}")
         || (matches!(token.kind(), "=>" | "++" | "--" | "!" | "as" | "satisfies")
             && continues(token))
 }

@@ -18,7 +18,7 @@ static SUPPRESSION: Pattern = Pattern::new(
 static DIRECTIVE: Pattern = Pattern::new(
     r"(?x)
         # Sigils: @ts-ignore, +build, <reference>, %%, $FlowFixMe, ~ ERROR, ^?, [START x], :nodoc:.
-          ^( [@+$!\#:][A-Za-z_/\[] | <[A-Za-z/] | %% | ~ | \^ | \[(START|END|\[) | \{\{\{ | \}\}\} | >>>\ \w+\ *\( | =\ *require )
+          ^( [@+$!\#:][A-Za-z_/\[!] | <[A-Za-z/] | %% | ~ | \^ | \[(START|END|\[) | \{\{\{ | \}\}\} | >>>\ \w+\ *\( | =\ *require )
         # name: value, name=value and name-with-dashes, as tools spell their settings.
         | ^[a-z][\w.-]*:
         | ^[a-z][\w.-]*=[^=\ ]

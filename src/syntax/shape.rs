@@ -79,9 +79,9 @@ impl<'s> Shape<'s> {
             }
             builder.read_up_to(item.bytes().start);
             if item.is_comment() || item.kind() == "line_continuation" || omit(item) {
-                builder.read_to = builder.read_to.max(item.bytes().end);
+                builder.pass_over(item);
                 finished = Some(item);
-            } else if item.is_leaf() || item.is_verbatim() {
+            } else if item.is_leaf() || item.is_verbatim() || is_one_word(item) {
                 builder.add_token(item);
                 finished = Some(item);
             } else {
@@ -121,7 +121,7 @@ struct Builder<'s> {
     gaps: GapReader<'s>,
     open: Vec<Item<'s>>,
     read_to: usize,
-    /// The white space since the last token.
+    /// The white space since the last token, with `#` for a comment.
     space: String,
     last: Option<Item<'s>>,
 }
@@ -159,6 +159,18 @@ impl<'s> Builder<'s> {
         self.space.push_str(&joined);
     }
 
+    fn pass_over(&mut self, item: Item<'s>) {
+        self.read_to = self.read_to.max(item.bytes().end);
+        if item.is_comment() {
+            // A comment separates tokens, and one of several lines is a line break.
+            self.space.push_str(if item.text().contains('\n') {
+                "#\n#"
+            } else {
+                "#"
+            });
+        }
+    }
+
     fn add_token(&mut self, item: Item<'s>) {
         self.read_to = self.read_to.max(item.bytes().end);
         if !item.is_named() && item.text().trim_ascii().is_empty() && !item.is_error() {
@@ -191,6 +203,14 @@ fn is_idle_comma(item: Item<'_>) -> bool {
         && next.is_some_and(|next| {
             matches!(next.kind(), ")" | "]" | "}") && next.first_row() > item.first_row()
         })
+}
+
+/// What a compiler reads as one token, though the grammar allows white space inside it.
+fn is_one_word(item: Item<'_>) -> bool {
+    matches!(
+        item.kind(),
+        "variable_name" | "qualified_name" | "namespace_name" | "lifetime"
+    )
 }
 
 fn is_markup_text(item: Item<'_>) -> bool {

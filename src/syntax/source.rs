@@ -32,6 +32,8 @@ struct Entry {
     bytes: Range<usize>,
     parent: Option<usize>,
     previous: Option<usize>,
+    previous_code: Option<usize>,
+    next_code: Option<usize>,
     /// The first entry that is not a descendant.
     after: usize,
 }
@@ -72,6 +74,8 @@ impl<'a> Source<'a> {
                 bytes,
                 parent: open.last().copied(),
                 previous,
+                previous_code: None,
+                next_code: None,
                 after: entries.len() + 1,
             });
             previous = Some(entries.len() - 1);
@@ -93,13 +97,41 @@ impl<'a> Source<'a> {
         }
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        Some(Self {
+        let mut source = Self {
             language,
             path,
             text,
             line_starts: [first].into_iter().chain(breaks).collect(),
             entries,
-        })
+        };
+        source.link_code();
+        Some(source)
+    }
+
+    /// Searching instead would take quadratic time in a file that is mostly comments.
+    fn link_code(&mut self) {
+        for index in 0..self.entries.len() {
+            let previous = self.item(index).previous();
+            let code = previous.and_then(|item| {
+                if item.is_code() {
+                    Some(item)
+                } else {
+                    item.previous_code()
+                }
+            });
+            self.entries[index].previous_code = code.map(|item| item.index);
+        }
+        for index in (0..self.entries.len()).rev() {
+            let next = self.item(index).next();
+            let code = next.and_then(|item| {
+                if item.is_code() {
+                    Some(item)
+                } else {
+                    item.next_code()
+                }
+            });
+            self.entries[index].next_code = code.map(|item| item.index);
+        }
     }
 
     pub fn root(&self) -> Item<'_> {
@@ -248,11 +280,13 @@ impl<'s> Item<'s> {
 
     /// The next sibling that is neither a comment nor punctuation.
     pub fn next_code(self) -> Option<Self> {
-        successors(self.next(), |item| item.next()).find(|item| item.is_code())
+        self.entry().next_code.map(|index| self.source.item(index))
     }
 
     pub fn previous_code(self) -> Option<Self> {
-        successors(self.previous(), |item| item.previous()).find(|item| item.is_code())
+        self.entry()
+            .previous_code
+            .map(|index| self.source.item(index))
     }
 
     /// Whether the item is neither a comment, a keyword, punctuation nor white space.

@@ -64,6 +64,19 @@ const C: Language = Language {
     ..DEFAULTS
 };
 
+const CPP: Language = Language {
+    name: "C++",
+    extensions: &["cpp", "cc", "cxx"],
+    grammar: || tree_sitter_cpp::LANGUAGE.into(),
+    highlights: &[
+        tree_sitter_c::HIGHLIGHT_QUERY,
+        tree_sitter_cpp::HIGHLIGHT_QUERY,
+    ],
+    prints: &["printf", "puts", "std::printf", "std::cout", "cout"],
+    writes: &["fprintf(stderr", "std::cerr", "cerr"],
+    ..C
+};
+
 pub(super) static LANGUAGES: &[Language] = &[
     JAVASCRIPT,
     Language {
@@ -159,18 +172,24 @@ pub(super) static LANGUAGES: &[Language] = &[
         ..DEFAULTS
     },
     C,
+    CPP,
+    // The C++ grammar reads nearly every C header; the reverse is not so.
     Language {
-        name: "C++",
-        // The C++ grammar reads nearly every C header; the reverse is not so.
-        extensions: &["cpp", "cc", "cxx", "h", "hpp", "hh", "hxx"],
-        grammar: || tree_sitter_cpp::LANGUAGE.into(),
-        highlights: &[
-            tree_sitter_c::HIGHLIGHT_QUERY,
-            tree_sitter_cpp::HIGHLIGHT_QUERY,
+        extensions: &["h", "hpp", "hh", "hxx"],
+        documented: &[
+            "declaration",
+            "field_declaration",
+            "function_definition",
+            "template_declaration",
+            "type_definition",
+            "class_specifier",
+            "struct_specifier",
+            "enum_specifier",
+            "enumerator",
+            "preproc_def",
+            "preproc_function_def",
         ],
-        prints: &["printf", "puts", "std::printf", "std::cout", "cout"],
-        writes: &["fprintf(stderr", "std::cerr", "cerr"],
-        ..C
+        ..CPP
     },
     Language {
         name: "C#",

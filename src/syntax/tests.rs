@@ -186,6 +186,17 @@ fn white_space_that_a_compiler_reads_is_not_quiet() {
             ("a.php", "<?php a(); ?>\n<p>\n", "<?php a(); ?>\n\n<p>\n"),
             ("a.php", "<?php a();\n", "\n<?php a();\n"),
             ("a.php", "<?php a(); ?>\n// b\n", "<?php a(); ?>\n"),
+            ("a.php", "<?php $a;", "<?php $ a;"),
+            ("a.php", "<?php new \\A;", "<?php new\\A;"),
+            (
+                "a.js",
+                "function f() { return /*\n*/ x }",
+                "function f() { return x }",
+            ),
+            ("a.rb", "a\n# Next\n.b\n", "a\n\n.b\n"),
+            ("a.rb", "f %{a}\n", "f%{a}\n"),
+            ("a.ts", "let a: B<C>;", "let a: B\n<C>;"),
+            ("a.php", "<?php a();", "<?phpa();"),
             ("a.js", "a = 1", "a =\u{a0}1"),
         ],
     );
