@@ -59,7 +59,16 @@ struct Row {
     #[serde(skip_deserializing)]
     is_scored: bool,
     #[serde(skip_deserializing)]
-    held_out_p: f64,
+    p: f64,
+}
+
+impl Row {
+    fn judge(&mut self, model: &Model) {
+        self.p = self
+            .features
+            .as_ref()
+            .map_or(0.0, |features| model.probability(features));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -101,10 +110,7 @@ fn main() -> Result<()> {
     for repo in &repos {
         let model = fit(rows.iter().filter(|row| row.repo != *repo));
         for row in rows.iter_mut().filter(|row| row.repo == *repo) {
-            row.held_out_p = row
-                .features
-                .as_ref()
-                .map_or(0.0, |features| model.probability(features));
+            row.judge(&model);
         }
         report(
             repo,
@@ -117,11 +123,18 @@ fn main() -> Result<()> {
     );
     report_calibration(&rows);
 
-    let weights = serde_json::to_string_pretty(&fit(rows.iter()))?;
+    let model = fit(rows.iter());
+    let weights = serde_json::to_string_pretty(&model)?;
     fs::write(root.join("src/debris/model/weights.json"), weights + "\n")?;
     if let Some(path) = arguments.dump {
         fs::write(path, serde_json::to_vec(&rows)?)?;
     }
+    // What corpus/score.py gives for a binary with these weights.
+    rows.iter_mut().for_each(|row| row.judge(&model));
+    report(
+        "all, none held out",
+        rows.iter().filter(|row| row.is_scored),
+    );
     Ok(())
 }
 
@@ -213,7 +226,7 @@ fn fit<'a>(rows: impl Iterator<Item = &'a Row>) -> Model {
 }
 
 fn report<'a>(name: &str, rows: impl Iterator<Item = &'a Row> + Clone) {
-    let listed = rows.clone().filter(|row| row.held_out_p >= THRESHOLD);
+    let listed = rows.clone().filter(|row| row.p >= THRESHOLD);
     let hits = listed
         .clone()
         .filter(|row| row.label == Label::Delete)
@@ -229,11 +242,11 @@ fn report<'a>(name: &str, rows: impl Iterator<Item = &'a Row> + Clone) {
 
 fn report_calibration(rows: &[Row]) {
     for band in [0.0..0.1, 0.1..0.3, 0.3..0.5, 0.5..0.7, 0.7..0.9, 0.9..1.0] {
-        let within = rows.iter().filter(|row| {
-            row.is_scored && row.features.is_some() && band.contains(&row.held_out_p)
-        });
+        let within = rows
+            .iter()
+            .filter(|row| row.is_scored && row.features.is_some() && band.contains(&row.p));
         let count = within.clone().count();
-        let mean = within.clone().map(|row| row.held_out_p).sum::<f64>() / count as f64;
+        let mean = within.clone().map(|row| row.p).sum::<f64>() / count as f64;
         let share = within.filter(|row| row.label == Label::Delete).count() as f64 / count as f64;
         println!(
             "p in {band:.1?}: {count:3} candidates, mean p {mean:.2}, share that is debris {share:.2}"

@@ -2,6 +2,9 @@
 
 use crate::syntax::{Item, Role, Run, Source};
 
+/// How far to look for the code below a comment, which keeps the cost linear.
+const MAX_COMMENTS_BELOW: usize = 200;
+
 pub(super) fn is_removable(source: &Source<'_>, run: &Run<'_>) -> bool {
     matches!(run.role, Role::Plain | Role::Todo | Role::Suppression)
         && !is_only_content(source, run)
@@ -23,7 +26,12 @@ fn is_only_content(source: &Source<'_>, run: &Run<'_>) -> bool {
     let indent = |row: usize| source.line(row).len() - source.line(row).trim_start().len();
     let own = indent(run.first().first_row());
     let above = (0..run.first().first_row()).rfind(|&row| !source.line(row).is_empty());
-    let below = run.last().following().find(|item| !item.is_comment());
+    let below = || {
+        run.last()
+            .following()
+            .take(MAX_COMMENTS_BELOW)
+            .find(|item| !item.is_comment())
+    };
     above.is_some_and(|row| indent(row) < own)
-        && below.is_none_or(|item| indent(item.first_row()) < own)
+        && below().is_none_or(|item| indent(item.first_row()) < own)
 }

@@ -11,6 +11,7 @@ mod prints;
 mod removal;
 mod unused;
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -72,13 +73,12 @@ pub fn describe(path: &str, diff: &TextDiff) -> Vec<(Candidate, Option<Features>
     let Some(source) = Source::parse(path, &diff.new) else {
         return Vec::new();
     };
-    let mut pieces = pieces(&source, |row| diff.is_added(row));
-    let secrets = privacy::find_secrets(source.text);
-    pieces.retain(|piece| {
-        let lines = source.span(piece.rows());
-        !secrets
-            .iter()
-            .any(|secret| secret.range.start < lines.end && lines.start < secret.range.end)
+    let secret_rows: HashSet<usize> = privacy::find_secrets(source.text)
+        .into_iter()
+        .flat_map(|secret| source.row_of(secret.range.start)..=source.row_of(secret.range.end))
+        .collect();
+    let mut pieces = pieces(&source, |row| {
+        diff.is_added(row) && !secret_rows.contains(&row)
     });
     if !removal::is_proved(&source, &pieces) {
         pieces.retain(|piece| matches!(piece, Piece::Comments(_)));

@@ -170,6 +170,7 @@ fn documentation_licences_and_directives_stay() {
             "a.rb",
             "# frozen_string_literal: true\n\nclass A\n  # Adds.\n  def f; end\nend\n",
         ),
+        ("a.h", "// Adds.\nint add(int a);\nint b;\n"),
         (
             "a.lua",
             "a()\n---@param x number\nlocal function f(x) end\n",

@@ -10,6 +10,7 @@ const GATES: &[&str] = &[
 ];
 const TROUBLE: &[&str] = &[
     "warning", "warn", "error", "failed", "cannot", "skipping", "invalid", "usage", "please",
+    "visit", "press",
 ];
 const MILESTONES: &[&str] = &[
     "listening",
@@ -49,11 +50,13 @@ pub(super) fn features(source: &Source<'_>, print: &Print<'_>) -> Features {
         .split_once(['"', '\'', '`'])
         .map(|(_, message)| message);
     let is_gate = |item: Item<'_>| {
-        item.child("condition").is_some_and(|condition| {
-            words::split(condition.text())
-                .iter()
-                .any(|word| GATES.contains(&word.as_str()))
-        })
+        let is_branch = item.kind().starts_with("if") || item.kind() == "unless";
+        is_branch
+            && item.child("condition").is_some_and(|condition| {
+                words::split(condition.text())
+                    .iter()
+                    .any(|word| GATES.contains(&word.as_str()))
+            })
     };
     let handles_error = |item: Item<'_>| {
         ["catch", "except", "rescue"]
