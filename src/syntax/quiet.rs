@@ -20,6 +20,11 @@ pub fn quiet_change(path: &str, old: &str, new: &str) -> Option<Quiet> {
     if old == new {
         return None;
     }
+    // Many compilers take a bare carriage return for a line break, and no grammar does.
+    let has_bare_return = |text: &str| text.matches('\r').count() > text.matches("\r\n").count();
+    if has_bare_return(old) || has_bare_return(new) {
+        return None;
+    }
     let (old, new) = (Source::parse(path, old)?, Source::parse(path, new)?);
     if old.language.name != new.language.name
         || old.root().has_error()

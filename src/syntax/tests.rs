@@ -197,6 +197,7 @@ fn white_space_that_a_compiler_reads_is_not_quiet() {
             ("a.rb", "f %{a}\n", "f%{a}\n"),
             ("a.ts", "let a: B<C>;", "let a: B\n<C>;"),
             ("a.php", "<?php a();", "<?phpa();"),
+            ("a.py", "x = 1 + 2\n", "x = 1 +\r2\n"),
             ("a.js", "a = 1", "a =\u{a0}1"),
         ],
     );
