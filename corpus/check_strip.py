@@ -68,7 +68,7 @@ class Approver(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def log_message(self, *_: Any) -> None:
+    def log_message(self, *_: object) -> None:
         pass
 
 
@@ -93,7 +93,9 @@ def sample(git_dirs: list[str], per_language: int) -> list[tuple[str, bytes]]:
     for extension in LANGUAGES:
         pool = sorted(dict(found[extension]).items())
         for blob, git_dir in random.Random(1).sample(pool, min(per_language, len(pool))):
-            content = subprocess.check_output(["git", "--git-dir", git_dir, "cat-file", "blob", blob])
+            content = subprocess.check_output(
+                ["git", "--git-dir", git_dir, "cat-file", "blob", blob]
+            )
             files.append((f"{blob}.{extension}", content))
     return files
 
@@ -110,7 +112,9 @@ def tokens(extension: str, content: bytes, prints: Lines) -> list[object]:
         first = node.start_point.row + 1
         is_print = (first, first + text.rstrip().count(b"\n")) in prints
         is_markup_comment = (
-            node.type == "jsx_expression" and node.child_count == 3 and node.children[1].type == "comment"
+            node.type == "jsx_expression"
+            and node.child_count == 3
+            and node.children[1].type == "comment"
         )
         if "comment" in node.type or is_markup_comment or is_print or not text.strip():
             continue
@@ -127,7 +131,11 @@ def python_tree(content: bytes, prints: Lines) -> str | None:
     for node in ast.walk(tree):
         for field, value in ast.iter_fields(node):
             if isinstance(value, list):
-                kept = [v for v in value if not (isinstance(v, ast.Expr) and (v.lineno, v.end_lineno) in prints)]
+                kept = [
+                    v
+                    for v in value
+                    if not (isinstance(v, ast.Expr) and (v.lineno, v.end_lineno) in prints)
+                ]
                 setattr(node, field, kept)
     return ast.dump(tree)
 
@@ -140,12 +148,16 @@ def own_parser_agrees(extension: str, before: bytes, after: bytes, prints: Lines
     command = LANGUAGES[extension][1]
 
     def accepts(content: bytes) -> bool:
-        return subprocess.run(command, input=content, capture_output=True, check=False).returncode == 0
+        return (
+            subprocess.run(command, input=content, capture_output=True, check=False).returncode == 0
+        )
 
     return accepts(after) if command and shutil.which(command[0]) and accepts(before) else None
 
 
-def examine(name: str, before: bytes, after: bytes, items: list[dict[str, Any]]) -> collections.Counter[str]:
+def examine(
+    name: str, before: bytes, after: bytes, items: list[dict[str, Any]]
+) -> collections.Counter[str]:
     extension = name.rpartition(".")[2]
     prints = {(item["line"], item["end_line"]) for item in items if item["kind"] == "debug"}
     gone = {line for item in items for line in range(item["line"], item["end_line"] + 1)}
@@ -171,13 +183,28 @@ def check(binary: str, url: str, files: list[tuple[str, bytes]], tally: Tally) -
     with tempfile.TemporaryDirectory() as home:
         work = Path(home, "work")
         work.mkdir()
-        env = {"PATH": os.environ["PATH"], "HOME": home, "JEV_LENS_BASE_URL": url, "TYPESAFE_API_KEY": "none"}
+        env = {
+            "PATH": os.environ["PATH"],
+            "HOME": home,
+            "JEV_LENS_BASE_URL": url,
+            "TYPESAFE_API_KEY": "none",
+        }
 
         def run(*argv: str) -> bytes:
             return subprocess.check_output(argv, cwd=work, env=env)
 
         run("git", "init", "-qb", "main")
-        run("git", "-c", "user.name=x", "-c", "user.email=x@example.com", "commit", "-qm", "base", "--allow-empty")
+        run(
+            "git",
+            "-c",
+            "user.name=x",
+            "-c",
+            "user.email=x@example.com",
+            "commit",
+            "-qm",
+            "base",
+            "--allow-empty",
+        )
         for name, content in files:
             (work / name).write_bytes(content)
         report = json.loads(run(binary, "strip", "--base", "HEAD", "--yes", "--json"))
@@ -185,8 +212,11 @@ def check(binary: str, url: str, files: list[tuple[str, bytes]], tally: Tally) -
             sys.exit(f"listed but not stripped: {report['skipped']}")
         for name, before in files:
             items = [item for item in report["removed"] if item["file"] == name]
-            tally[name.rpartition(".")[2]].update(examine(name, before, (work / name).read_bytes(), items))
-        run(binary, "strip", "--undo")
+            tally[name.rpartition(".")[2]].update(
+                examine(name, before, (work / name).read_bytes(), items)
+            )
+        if report["removed"]:
+            run(binary, "strip", "--undo")
         if any((work / name).read_bytes() != before for name, before in files):
             sys.exit("undo did not restore every byte")
 
@@ -204,7 +234,7 @@ def main() -> None:
     files = sample(args.git_dirs, args.per_language)
     tally: Tally = collections.defaultdict(collections.Counter)
     for start in range(0, len(files), FILES_PER_RUN):
-        check(os.path.abspath(args.bin), url, files[start : start + FILES_PER_RUN], tally)
+        check(str(Path(args.bin).absolute()), url, files[start : start + FILES_PER_RUN], tally)
     total = sum(tally.values(), collections.Counter[str]())
     for name, counts in [*tally.items(), ("all", total)]:
         columns = ("files", "stripped", "items", "prints", "own_parser", "damaged")
