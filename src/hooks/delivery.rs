@@ -1,11 +1,54 @@
 //! Hands a waiting correction to the session's next turn.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
-use super::Hook;
 use super::input::Reply;
+use super::{Hook, JOURNAL_PATIENCE};
+use crate::events::Origin;
+use crate::judge::delivery::mail;
+use crate::projections::Store;
+use crate::projections::delivery::Inbox;
 
-/// Called once the prompt is recorded.
-pub fn with_prompt(_hook: &Hook<'_>) -> Result<Reply> {
+/// Recording the prompt may have waited for a busy journal already.
+const BRIEFLY: Duration = Duration::from_millis(200);
+
+/// Called once the prompt is recorded. A turn gets one message; any other waits for the next.
+pub fn with_prompt(hook: &Hook<'_>) -> Result<Reply> {
+    // Nobody may be watching a turn that the host began, and OpenCode takes no reply to one.
+    let turn = hook.dir.open_turn();
+    if turn.is_none_or(|turn| turn.origin == Origin::Machine) {
+        return Ok(Reply::Nothing);
+    }
+    let inboxes = inboxes(hook)?;
+    let has_allowance = mail::has_allowance(inboxes.iter().map(|(_, inbox)| inbox));
+    for (store, _) in inboxes.iter().filter(|(_, inbox)| inbox.has_mail()) {
+        let Some(locked) = store.lock_within(JOURNAL_PATIENCE)? else {
+            continue;
+        };
+        let session_id = &hook.session.id;
+        if let Some(letter) =
+            mail::collect(store, locked, hook.settings, session_id, has_allowance)?
+        {
+            return Ok(Reply::Inform {
+                agent: letter.agent,
+                person: Some(letter.person),
+            });
+        }
+    }
     Ok(Reply::Nothing)
+}
+
+/// The session's inbox in each of its repositories whose journal is free at this moment.
+fn inboxes(hook: &Hook<'_>) -> Result<Vec<(Store, Inbox)>> {
+    let roots = hook.dir.repos();
+    let stores = roots.iter().filter_map(|root| hook.store_at(root));
+    let mut inboxes = Vec::new();
+    for store in stores.filter(Store::exists) {
+        let locked = store.lock_within(BRIEFLY)?;
+        let inbox = locked.and_then(|it| it.state.delivery.inbox(&hook.session.id).cloned());
+        inboxes.extend(inbox.map(|inbox| (store, inbox)));
+    }
+    Ok(inboxes)
 }

@@ -1,0 +1,226 @@
+//! Corrections that wait for a session's next turn, and the failures that remediation answers.
+
+mod draft;
+pub mod quoting;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::draft::Draft;
+use super::rules::RuleRow;
+use crate::events::delivery::{Correction, Delivered, NoProposal};
+use crate::events::rules::RulesJudged;
+use crate::events::{Event, Origin, Record, Seq, TextRef, Time, Trigger};
+
+const SESSIONS_KEPT: usize = 32;
+const FAILURES_KEPT: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeliveryState {
+    /// Least recently used first.
+    inboxes: Vec<Inbox>,
+    /// Oldest first.
+    failures: Vec<Failure>,
+}
+
+/// What waits for one session, and what it has had.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inbox {
+    session_id: String,
+    /// The person's [`Draft`].
+    pub draft: Option<TextRef>,
+    /// The failed rules that remediation is to tell of.
+    pub rules: Vec<String>,
+    /// A prompt has come since. What that one does not carry, no later one does.
+    rules_had_turn: bool,
+    /// When something was last queued.
+    pub since: Time,
+    pub automatic_deliveries: u32,
+    carrier: Option<Carrier>,
+}
+
+/// The turn that carried an automatic correction, until it has been judged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Carrier {
+    Running,
+    Stopped(Seq),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub seq: Seq,
+    pub rules: Vec<String>,
+    /// Sessions that were answering an automatic correction, and get none for this.
+    pub muted: Vec<String>,
+    pub taken: bool,
+    pub proposal: Option<Result<TextRef, NoProposal>>,
+}
+
+impl DeliveryState {
+    pub fn apply(&mut self, record: &Record) {
+        match &record.event {
+            Event::Correction(step) => self.on_correction(record.ts, step),
+            Event::Delivered(delivered) => self.on_delivered(delivered),
+            Event::RulesJudged(judged) if judged.recheck.is_none() => {
+                self.on_rules(record.seq, judged);
+            }
+            Event::Prompt(prompt) if prompt.origin != Origin::Machine => {
+                if let Some(inbox) = self.inbox_mut(&prompt.session.id) {
+                    inbox.drop_missed_rules();
+                    inbox.rules_had_turn = true;
+                }
+            }
+            Event::Stop(stop) if !stop.continues => {
+                let inbox = self.inbox_mut(&stop.session.id);
+                if let Some(inbox) = inbox.filter(|inbox| inbox.is_answering()) {
+                    inbox.carrier = Some(Carrier::Stopped(record.seq));
+                }
+            }
+            // A judge that broke down leaves the turn to the next one.
+            Event::Judged(run) if run.trigger != Trigger::Base && !run.saw_nothing() => {
+                self.on_covered(run.covers);
+            }
+            Event::Skipped(skipped) => self.on_covered(skipped.covers),
+            _ => {}
+        }
+    }
+
+    pub fn inbox(&self, session_id: &str) -> Option<&Inbox> {
+        let mut inboxes = self.inboxes.iter();
+        inboxes.find(|inbox| inbox.session_id == session_id)
+    }
+
+    pub fn anything_waits(&self) -> bool {
+        self.inboxes.iter().any(Inbox::has_mail)
+    }
+
+    /// Whether `failure` awaits a worker.
+    pub fn is_open(&self, failure: Seq) -> bool {
+        let mut failures = self.failures.iter();
+        failures.any(|known| known.seq == failure && !known.taken)
+    }
+
+    /// For each of `rows` that is a FAIL, the newest failure of its rule. Newest first.
+    pub fn failures_behind(&self, rows: &[RuleRow]) -> Vec<&Failure> {
+        let failed = rows.iter().filter(|row| row.failed());
+        let mut unexplained: Vec<&String> = failed.flat_map(|row| &row.id).collect();
+        let explains_some = |failure: &&Failure| {
+            let before = unexplained.len();
+            unexplained.retain(|id| !failure.rules.contains(id));
+            unexplained.len() < before
+        };
+        self.failures.iter().rev().filter(explains_some).collect()
+    }
+
+    fn on_correction(&mut self, ts: Time, step: &Correction) {
+        match step {
+            Correction::Queued { session_id, draft } => {
+                let inbox = self.use_inbox(session_id);
+                (inbox.draft, inbox.since) = (Some(draft.clone()), ts);
+            }
+            Correction::Cancelled => self.inboxes.iter_mut().for_each(Inbox::empty),
+            Correction::Taken { failure, tell } => {
+                let Some(failure) = self.failure(*failure) else {
+                    return;
+                };
+                failure.taken = true;
+                let rules = failure.rules.clone();
+                if let Some(session_id) = tell {
+                    let inbox = self.use_inbox(session_id);
+                    inbox.drop_missed_rules();
+                    inbox.rules.retain(|id| !rules.contains(id));
+                    inbox.rules.extend(rules);
+                    inbox.since = ts;
+                }
+            }
+            Correction::Proposed { failure, strategy } => {
+                self.set_proposal(*failure, Ok(strategy.clone()));
+            }
+            Correction::NotProposed { failure, why } => self.set_proposal(*failure, Err(*why)),
+        }
+    }
+
+    fn on_delivered(&mut self, delivered: &Delivered) {
+        let inbox = self.use_inbox(&delivered.session_id);
+        inbox.empty();
+        if delivered.automatic {
+            inbox.automatic_deliveries += 1;
+            inbox.carrier = Some(Carrier::Running);
+        }
+    }
+
+    fn on_rules(&mut self, seq: Seq, judged: &RulesJudged) {
+        let failed = judged.findings().into_iter().filter(RuleRow::failed);
+        let rules: Vec<String> = failed.filter_map(|row| row.id).collect();
+        if rules.is_empty() {
+            return;
+        }
+        let carriers = self.inboxes.iter().filter(|inbox| inbox.carrier.is_some());
+        self.failures.push(Failure {
+            seq,
+            rules,
+            muted: carriers.map(|inbox| inbox.session_id.clone()).collect(),
+            taken: false,
+            proposal: None,
+        });
+        if self.failures.len() > FAILURES_KEPT {
+            self.failures.remove(0);
+        }
+    }
+
+    fn on_covered(&mut self, covers: Seq) {
+        for inbox in &mut self.inboxes {
+            let is_judged =
+                |turn: &mut Carrier| matches!(*turn, Carrier::Stopped(at) if at <= covers);
+            inbox.carrier.take_if(is_judged);
+        }
+    }
+
+    fn set_proposal(&mut self, failure: Seq, proposal: Result<TextRef, NoProposal>) {
+        if let Some(failure) = self.failure(failure) {
+            failure.proposal = Some(proposal);
+        }
+    }
+
+    fn failure(&mut self, seq: Seq) -> Option<&mut Failure> {
+        self.failures.iter_mut().find(|failure| failure.seq == seq)
+    }
+
+    fn inbox_mut(&mut self, session_id: &str) -> Option<&mut Inbox> {
+        let mut inboxes = self.inboxes.iter_mut();
+        inboxes.find(|inbox| inbox.session_id == session_id)
+    }
+
+    fn use_inbox(&mut self, session_id: &str) -> &mut Inbox {
+        let inbox = self.inbox(session_id).cloned().unwrap_or_else(|| Inbox {
+            session_id: session_id.to_owned(),
+            ..Inbox::default()
+        });
+        self.inboxes.retain(|known| known.session_id != session_id);
+        if self.inboxes.len() == SESSIONS_KEPT {
+            self.inboxes.remove(0);
+        }
+        self.inboxes.push_mut(inbox)
+    }
+}
+
+impl Inbox {
+    pub fn has_mail(&self) -> bool {
+        self.draft.is_some() || !self.rules.is_empty()
+    }
+
+    /// Whether the turn under way has had an automatic correction.
+    pub fn is_answering(&self) -> bool {
+        self.carrier == Some(Carrier::Running)
+    }
+
+    fn drop_missed_rules(&mut self) {
+        if std::mem::take(&mut self.rules_had_turn) {
+            self.rules.clear();
+        }
+    }
+
+    fn empty(&mut self) {
+        self.draft = None;
+        self.rules.clear();
+    }
+}
