@@ -8,11 +8,13 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use serde_json::Value;
 
-use super::claude_code;
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
-use crate::events::{Ending, Host, Session};
+use super::{JOURNAL_PATIENCE, claude_code};
+use crate::events::{DataDir, Ending, Host, Session, SessionDir};
+use crate::projections::Store;
+use crate::settings::{Mode, Settings};
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.
 const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
@@ -62,7 +64,38 @@ pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
         )),
         reply => reply,
     };
-    claude_code::render(payload, reply)
+    let mut output = claude_code::render(payload, reply);
+    if let Some(notice) = waiting_notice(payload) {
+        let message = &mut output.get_or_insert_default()["systemMessage"];
+        let lines: Vec<&str> = [&*notice].into_iter().chain(message.as_str()).collect();
+        *message = lines.join("\n").into();
+    }
+    output
+}
+
+/// Codex shows nothing while it is idle, so a verdict's line comes with the next prompt, unless
+/// the person has dealt with that verdict by then.
+fn waiting_notice(payload: &Value) -> Option<String> {
+    if payload["hook_event_name"] != "UserPromptSubmit" {
+        return None;
+    }
+    let settings = Settings::load();
+    let data = DataDir(settings.data_dir.clone());
+    let session = SessionDir::new(&data, payload["session_id"].as_str()?);
+    let notice = session.take_notice()?;
+    let pending_headline = |root: &PathBuf| {
+        let store = Store::new(&data.0, root);
+        let verdict = store
+            .lock_within(JOURNAL_PATIENCE)
+            .ok()??
+            .verdict()
+            .ok()??;
+        (!verdict.reviewed && settings.mode(root) == Mode::Active).then_some(verdict.headline)
+    };
+    let repos = session.repos();
+    let mut headlines = repos.iter().filter_map(pending_headline);
+    let stands = headlines.any(|headline| notice.ends_with(&headline));
+    stands.then(|| format!("{notice} (last turn)"))
 }
 
 /// The files that a patch in the `apply_patch` format names.
