@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
@@ -20,7 +21,8 @@ pub fn run(args: &Args, _context: &Context) -> Result<ExitCode> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "jev-lens", &mut script);
-    io::stdout().write_all(&script)?;
+    // For bash it spells the hyphen in our name in two ways, and so never matches a command.
+    io::stdout().write_all(&script.replace("jev__subcmd__lens", "jev__lens"))?;
     Ok(ExitCode::SUCCESS)
 }
 

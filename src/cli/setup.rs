@@ -1,7 +1,6 @@
 //! `setup`: prints its plan, asks, installs, and offers what is off by default.
 
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -162,9 +161,7 @@ fn make_offers(context: &Context) -> Result<()> {
         && !root.join(rules::RULES_PATH).exists()
         && confirm(&format!("Write starter rules to {}?", rules::RULES_PATH))?
     {
-        let path = root.join(rules::RULES_PATH);
-        fs::create_dir_all(path.parent().unwrap_or(&root))?;
-        File::create_new(path)?.write_all(rules::STARTER_RULES.as_bytes())?;
+        super::rules::write_starter(&root)?;
     }
     print("")
 }

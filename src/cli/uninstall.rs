@@ -13,7 +13,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let mut targets = args.targets(context, &Binary::current()?, |_| true)?;
     targets.retain(Target::is_installed);
     if targets.is_empty() {
-        print("Nothing to undo. Pass --project here only if you passed it to setup.")?;
+        print("Nothing to undo. If setup had --project, pass it here too, in that repository.")?;
         return Ok(ExitCode::SUCCESS);
     }
     let mut removable = Vec::new();

@@ -120,8 +120,10 @@ impl Edit {
 
 /// Applies `change` to the file at `path`, if there is one.
 pub fn rewrite(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    let current = read(path)?.unwrap_or_default();
-    write_if_changed(path, &current, &keeping_conventions(&current, change)?)
+    let remedy = || format!("mend {} and try again", path.display());
+    let current = read(path).with_context(remedy)?.unwrap_or_default();
+    let changed = keeping_conventions(&current, change).with_context(remedy)?;
+    write_if_changed(path, &current, &changed)
 }
 
 /// The text of a file for a parser: empty if there is none, and without a byte order mark.

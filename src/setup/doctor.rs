@@ -149,7 +149,10 @@ fn host_checks(
     let installed = [&user].into_iter().chain(&project);
     let installed: Vec<_> = installed.filter(|target| target.is_installed()).collect();
     let name = user.name();
-    let mut checks: Vec<_> = installed.iter().map(|target| target.inspect()).collect();
+    let mut checks: Vec<_> = installed
+        .iter()
+        .map(|target| target.inspect(root))
+        .collect();
     if installed.len() > 1 {
         checks.push(Check::warn(
             "INSTALLED_TWICE",
@@ -182,7 +185,7 @@ fn last_hook(target: &Target, data: &DataDir) -> Check {
             "NO_HOOK_SEEN",
             "no hook has run yet",
             format!(
-                "{}, and give it a task in a git repository",
+                "{}, then give it a task in a git repository",
                 target.next_step()
             ),
         ),

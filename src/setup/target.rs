@@ -175,8 +175,8 @@ impl Target {
         Ok(())
     }
 
-    /// Whether an installed target will call us.
-    pub fn inspect(&self) -> Check {
+    /// Whether an installed target will call us in the repository at `root`.
+    pub fn inspect(&self, root: Option<&Path>) -> Check {
         let flag = self.project.as_ref().map_or("", |_| " --project");
         let setup = format!("run `jev-lens setup --host {}{flag}`", self.name());
         let place = self.config_dir().display();
@@ -190,7 +190,7 @@ impl Target {
             let message = format!("its hooks call {}, which is gone", binary.display());
             return Check::fail("BINARY_MISSING", message, setup);
         }
-        if let Some(obstacle) = (self.layout.obstacle)(self.config_dir()) {
+        if let Some(obstacle) = (self.layout.obstacle)(self.config_dir(), root) {
             return obstacle;
         }
         if *binary != self.binary {

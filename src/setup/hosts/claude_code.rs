@@ -98,14 +98,14 @@ impl Entries for Settings {
     }
 }
 
-fn obstacle(config_dir: &Path) -> Option<Check> {
+fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
     // The first file that has a setting decides it.
-    let paths = [
-        config_dir.join("settings.local.json"),
-        config_dir.join("settings.json"),
-        user_dir().join("settings.json"),
-    ];
-    let files = paths.map(|path| (json::read(&path), path));
+    let names = [".claude/settings.local.json", ".claude/settings.json"];
+    let paths = root
+        .into_iter()
+        .flat_map(|root| names.map(|name| root.join(name)));
+    let paths = paths.chain([user_dir().join("settings.json")]);
+    let files: Vec<_> = paths.map(|path| (json::read(&path), path)).collect();
     let file_with = |pointer: &str, value: bool| {
         let mut values = files
             .iter()

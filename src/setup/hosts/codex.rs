@@ -45,7 +45,7 @@ pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
             },
         ],
         config_dir,
-        next_step: "start `codex` and trust the hooks when it asks; until then it skips them silently",
+        next_step: "start `codex` and trust the hooks when it asks (it skips them until you do)",
         obstacle: codex_trust::obstacle,
         remove_traces: codex_trust::withdraw,
     }

@@ -26,7 +26,7 @@ impl Hook {
     }
 }
 
-pub fn obstacle(config_dir: &Path) -> Option<Check> {
+pub fn obstacle(config_dir: &Path, _: Option<&Path>) -> Option<Check> {
     let path = user_config();
     let config = parse_toml(&config_file::read_body(&path).ok()?).ok()?;
     let setting = |keys: &[&str]| {

@@ -29,8 +29,8 @@ pub struct Layout {
     pub folders: Vec<Folder>,
     pub edits: Vec<Edit>,
     pub next_step: &'static str,
-    /// Given `config_dir`, finds what keeps the host from running hooks that are installed.
-    pub obstacle: fn(&Path) -> Option<Check>,
+    /// Given `config_dir` and the current repository, finds what keeps our hooks from running.
+    pub obstacle: fn(&Path, Option<&Path>) -> Option<Check>,
     /// Given `config_dir`, removes what the host has itself recorded about us.
     pub remove_traces: fn(&Path) -> Result<()>,
 }
@@ -60,8 +60,13 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     candidates.find(|path| path.is_absolute() && path.is_file())
 }
 
+/// With links resolved, as Codex has it in its record of trust.
 fn dir_from_env(variable: &str) -> Option<PathBuf> {
-    std::path::absolute(platform::env_var(variable)?).ok()
+    let dir = std::path::absolute(platform::env_var(variable)?).ok()?;
+    Some(
+        dir.canonicalize()
+            .unwrap_or_else(|_| platform::real_location(&dir)),
+    )
 }
 
 /// Codex and OpenCode search `skills/` at any depth, so ours need not mix with the user's.

@@ -26,7 +26,7 @@ pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
         edits: Vec::new(),
         config_dir,
         next_step: "restart OpenCode (2.2 or later), with `opencode service restart` if it is running",
-        obstacle: |_| None,
+        obstacle: |_, _| None,
         remove_traces: |_| Ok(()),
     }
 }
