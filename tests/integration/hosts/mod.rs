@@ -1,15 +1,21 @@
 //! Setup and upkeep, the wire formats of Codex and OpenCode, and the real hosts.
 
+mod doctor;
+mod login;
 mod real_claude;
+mod real_codex;
+mod real_opencode;
+mod release;
 pub mod rig;
+mod scenario;
 mod setup;
+mod wire;
 
 use std::os::unix::fs::symlink;
 use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::support::agent::{paths, row};
 use crate::support::sandbox::Sandbox;
 
 /// A sandbox that can find no host on PATH and no credential store on the session bus.
@@ -23,19 +29,6 @@ fn without_hosts() -> Sandbox {
     sandbox.set("PATH", bin.display());
     sandbox.set("DBUS_SESSION_BUS_ADDRESS", no_bus);
     sandbox
-}
-
-/// Checks that the verdict flags `path` alone, as the agent's work on `prompt`.
-#[track_caller]
-fn assert_flags(verdict: &Value, path: &str, prompt: &str) {
-    assert_eq!(paths(verdict), [path], "{verdict:#}");
-    let file = row(verdict, path);
-    assert_eq!(
-        (&file["flagged"], &file["author"]),
-        (&true.into(), &"agent".into())
-    );
-    let index = file["prompt_index"].as_u64().unwrap() as usize;
-    assert_eq!(verdict["prompts"][index], prompt, "{verdict:#}");
 }
 
 /// The codes of `doctor`'s checks on `subject`, between spaces.

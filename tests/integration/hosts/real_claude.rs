@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::doctor_codes;
 use super::rig::Rig;
-use crate::support::agent::{paths, row};
+use super::scenario::{PROMPT, assert_flags_the_edit};
+use crate::support::agent::{eventually, paths, row};
 use crate::support::fake_jev::FakeJev;
 use crate::support::sandbox::{BINARY, Sandbox};
-
-const PROMPT: &str = "Make the greeting friendlier";
 
 fn rig_with(fake: &FakeJev) -> Rig {
     let mut sandbox = Sandbox::with_files(&[("README.md", "# App\n")]);
@@ -48,7 +48,7 @@ fn a_turn_ends_in_a_verdict_that_names_the_file_and_the_prompt() {
     let verdict = rig.verdict();
     assert_eq!(verdict, rig.projection("verdict.json"));
     assert_eq!(verdict["judge"]["backend"], "jev");
-    super::assert_flags(&verdict, "app.py", PROMPT);
+    assert_flags_the_edit(&verdict);
     assert_eq!(fake.rejections(), [""; 0]);
     let log = rig.model_log();
     for seen in [
@@ -62,10 +62,7 @@ fn a_turn_ends_in_a_verdict_that_names_the_file_and_the_prompt() {
         !log.contains("jev-lens:reviewed"),
         "the model is offered no command"
     );
-    assert_eq!(
-        super::doctor_codes(&rig, "claude-code"),
-        "INSTALLED HOOK_SEEN"
-    );
+    assert_eq!(doctor_codes(&rig, "claude-code"), "INSTALLED HOOK_SEEN");
 }
 
 #[test]
@@ -102,7 +99,7 @@ fn the_person_sees_the_notice_and_both_commands_and_the_model_sees_none() {
     rig.submit("/jev-lens:verdict");
     rig.wait_for_screen("/jev-lens:reviewed");
     rig.submit("/jev-lens:reviewed app.py");
-    crate::support::agent::eventually("the review is recorded", || rig.verdict().is_null());
+    eventually("the review is recorded", || rig.verdict().is_null());
     rig.submit("That is all, thank you");
     rig.wait_for_screen("Goodbye.");
 

@@ -121,6 +121,23 @@ impl Rig {
         self.exec("claude", &["-p", prompt, mode, tools])
     }
 
+    /// Plays one turn of `codex exec`, taking the hooks as trusted.
+    #[track_caller]
+    pub fn codex(&self, prompt: &str, steps: Value) -> String {
+        self.script(steps);
+        self.exec(
+            "codex",
+            &["exec", "--dangerously-bypass-hook-trust", prompt],
+        )
+    }
+
+    /// Plays one turn of `opencode run`, through its background service.
+    #[track_caller]
+    pub fn opencode(&self, prompt: &str, steps: Value) -> String {
+        self.script(steps);
+        self.exec("opencode", &["run", prompt])
+    }
+
     /// The pending verdict, once every recorded stop has been judged.
     #[track_caller]
     pub fn verdict(&self) -> Value {
