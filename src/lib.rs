@@ -13,6 +13,7 @@ pub mod display;
 pub mod events;
 pub mod filekind;
 pub mod git;
+pub mod history;
 pub mod hooks;
 pub mod jev;
 pub mod judge;

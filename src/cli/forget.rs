@@ -2,13 +2,38 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use serde_json::json;
 
-use super::context::Context;
+use super::context::{Context, confirm};
+use crate::{history, hooks, text};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
 
-pub fn run(_args: &Args, _context: &Context) -> Result<ExitCode> {
-    bail!("`forget` is not built yet")
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    hooks::require_person("forget")?;
+    let store = context.store()?;
+    let root = text::one_line(&store.root.to_string_lossy()).into_owned();
+    let was_known = store.dir.0.exists();
+    let question = format!(
+        "Delete the journal, snapshots, labels and log lines of {root}? Work that the agent \
+         committed will no longer be pending. Your files are not touched."
+    );
+    if was_known && !args.yes && !confirm(&question)? {
+        context.report(&json!({ "forgotten": false }), || {
+            "Nothing was deleted.".into()
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    history::forget(&store)?;
+    context.report(&json!({ "forgotten": was_known }), || match was_known {
+        true => format!("Forgot {root}. The next agent session here starts a new history."),
+        false => format!("Nothing is stored about {root}."),
+    })?;
+    Ok(ExitCode::SUCCESS)
 }

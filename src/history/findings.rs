@@ -1,0 +1,300 @@
+//! The fold that joins what was scored to what the person said of it.
+//!
+//! A *finding* is one file, debris candidate or rule that a judge scored. It was either *raised*
+//! (flagged, listed, WARN or FAIL) or *passed*. It counts once, however many verdicts showed it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::calibration::{Evidence, Sample};
+use super::replay::{rule_judgments, verdict_of};
+use super::{Question, Version};
+use crate::events::feedback::{Label, Subject};
+use crate::events::rules::RulesJudged;
+use crate::events::strip::{Fate, Item, StripUndone, Stripped};
+use crate::events::{Backend, Event, FileEvidence, Level, Record, Run, Seq, Time, Trigger};
+use crate::git::Oid;
+use crate::projections::State;
+use crate::repo_path::RepoPath;
+use crate::rules::gate::{Outcome, Severity, Thresholds};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub subject: Subject,
+    /// The latest event that showed it.
+    pub seq: Seq,
+    pub ts: Time,
+    /// Absent for a file that was not read.
+    pub p: Option<f64>,
+    pub raised: bool,
+    /// A label for it is asked for: it was raised, and is neither a WARN nor an unread file.
+    pub wants_label: bool,
+    /// Absent when no setting decided it, as with a risk signal or a built-in rule.
+    question: Option<Question>,
+}
+
+/// A verdict in which nothing but `green` stood between the change and a pass.
+struct Whole {
+    ts: Time,
+    version: Version,
+    p_ok: f64,
+    was_green: bool,
+    files: Vec<Subject>,
+}
+
+/// A listed piece of debris, and what a strip made of it.
+pub struct StripItem {
+    pub ts: Time,
+    pub item: Item,
+    pub undone: bool,
+    pub version: Version,
+}
+
+/// Of one repository.
+#[derive(Default)]
+pub struct Findings {
+    state: State,
+    found: HashMap<(Subject, Version), Finding>,
+    labels: HashMap<Subject, Label>,
+    wholes: Vec<Whole>,
+    strips: BTreeMap<Seq, Vec<StripItem>>,
+    /// Who gave the pending verdict (`false`) and the last one-off (`true`).
+    judges: HashMap<bool, Version>,
+    latest_blobs: HashMap<RepoPath, String>,
+    /// Each rule that has been answered, with the tree that its change started from.
+    answered_rules: HashSet<(String, Oid)>,
+    rule_thresholds: Option<(Time, Thresholds)>,
+}
+
+impl Findings {
+    pub fn apply(&mut self, record: &Record) {
+        self.state.apply(record);
+        for judged in rule_judgments(&record.event) {
+            self.on_rules(judged);
+        }
+        match &record.event {
+            Event::Judged(run) => self.on_run(run),
+            Event::Stripped(strip) => self.on_strip(strip),
+            Event::StripUndone(undone) => self.on_undo(undone),
+            Event::Feedback(given) => drop(self.labels.insert(given.subject.clone(), given.label)),
+            _ => {}
+        }
+    }
+
+    pub fn label(&self, subject: &Subject) -> Option<Label> {
+        self.labels.get(subject).copied()
+    }
+
+    /// Each subject as it was last judged, newest first.
+    pub fn newest_first(&self) -> Vec<&Finding> {
+        let mut found: Vec<&Finding> = self.found.values().collect();
+        found.sort_by_key(|&finding| (Reverse(finding.seq), &finding.subject));
+        let mut seen = HashSet::new();
+        found.retain(|&finding| seen.insert(&finding.subject));
+        found
+    }
+
+    /// Whether no later content of the subject's file has been judged.
+    pub fn is_latest(&self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Rule { .. } => true,
+            Subject::File { path, blob } | Subject::Debris { path, blob, .. } => {
+                self.latest_blobs.get(path) == Some(blob)
+            }
+        }
+    }
+
+    /// Whether the pending work still has a WARN or FAIL of the rule `id`.
+    pub fn is_open_rule(&self, id: &str) -> bool {
+        let concerns = self.state.rules.concerns().iter();
+        concerns
+            .filter(|concern| concern.outcome != Outcome::Unavailable)
+            .flat_map(|concern| &concern.rules)
+            .any(|rule| rule.finding.id.as_deref() == Some(id))
+    }
+
+    pub fn strip_items(&self) -> impl Iterator<Item = &StripItem> {
+        self.strips.values().flatten()
+    }
+
+    /// Adds all that was scored from `since` on.
+    pub fn add_to(&self, evidence: &mut Evidence, since: Time) {
+        let is_real = |subject| self.label(subject).map(Label::is_real);
+        for ((subject, version), finding) in &self.found {
+            if let (Some(question), Some(score)) = (finding.question, finding.p)
+                && finding.ts >= since
+            {
+                let sample = Sample {
+                    score,
+                    raised: finding.raised,
+                    real: is_real(subject),
+                };
+                evidence.add(question, version, finding.ts, sample);
+            }
+        }
+        for whole in self.wholes.iter().filter(|whole| whole.ts >= since) {
+            let files: Vec<Option<bool>> = whole.files.iter().map(is_real).collect();
+            let real = match files.contains(&Some(true)) {
+                true => Some(true),
+                false => (!files.contains(&None)).then_some(false),
+            };
+            let sample = Sample {
+                score: whole.p_ok,
+                raised: !whole.was_green,
+                real,
+            };
+            evidence.add(Question::Green, &whole.version, whole.ts, sample);
+        }
+        for stripped in self.strip_items().filter(|item| item.ts >= since) {
+            let strips = evidence.strips(&stripped.version);
+            match stripped.item.fate {
+                Fate::Deselected => strips.deselected += 1,
+                _ if stripped.undone => strips.undone += 1,
+                Fate::Removed | Fate::Skipped => strips.accepted += 1,
+            }
+        }
+        if let Some((ts, thresholds)) = self.rule_thresholds {
+            evidence.note_rule_thresholds(ts, thresholds);
+        }
+    }
+
+    fn on_run(&mut self, run: &Run) {
+        let jev = Version::of(run.judge.model.as_deref(), run.question_version);
+        for file in &run.files {
+            self.on_file(file, run, &jev);
+        }
+        let only_green_decides =
+            run.judge.backend == Backend::Jev && run.outcome.flagged.is_empty();
+        if only_green_decides && !run.files.is_empty() {
+            // The recorded `p_ok` is capped unless the verdict was green.
+            let mut lenient = run.clone();
+            lenient.policy.green = 0.0;
+            let look = verdict_of(&lenient, self.state.ts, &self.state).map(|it| it.look);
+            if let Some(look) = look.filter(|look| look.verdict == Level::Ok) {
+                self.wholes.push(Whole {
+                    ts: self.state.ts,
+                    version: jev.clone(),
+                    p_ok: look.p_ok,
+                    was_green: run.outcome.level == Level::Ok,
+                    files: run.files.iter().map(file_subject).collect(),
+                });
+            }
+        }
+        self.judges.insert(run.trigger == Trigger::Base, jev);
+    }
+
+    fn on_file(&mut self, file: &FileEvidence, run: &Run, jev: &Version) {
+        let version = |by_jev: bool| match by_jev {
+            true => jev.clone(),
+            false => Version::local(run.question_version),
+        };
+        self.latest_blobs
+            .insert(file.path.clone(), file.blob.clone());
+        let was_read = file.unread.is_none();
+        let by_score = was_read && !file.signals.iter().any(|signal| signal.decisive);
+        let answer = file.jev.as_ref().map(|answer| answer.look);
+        let p = answer.or(was_read.then_some(file.local));
+        let raised = run.outcome.flagged.contains(&file.path);
+        let finding = Finding {
+            wants_label: raised && p.is_some(),
+            question: by_score.then_some(Question::File),
+            ..self.finding(file_subject(file), p, raised)
+        };
+        self.keep(finding, version(answer.is_some()));
+
+        for candidate in &file.candidates {
+            let subject = Subject::Debris {
+                path: file.path.clone(),
+                blob: file.blob.clone(),
+                line: candidate.line,
+            };
+            let p = candidate.jev.or(candidate.local);
+            let listed = p.is_some_and(|p| p >= run.policy.debris_threshold);
+            let finding = Finding {
+                question: Some(Question::Debris),
+                ..self.finding(subject, p, listed)
+            };
+            self.keep(finding, version(candidate.jev.is_some()));
+        }
+    }
+
+    fn on_rules(&mut self, judged: &RulesJudged) {
+        if judged.recheck.is_none() {
+            self.rule_thresholds = Some((self.state.ts, judged.thresholds));
+        }
+        let recheck = judged.recheck.as_ref();
+        let began = recheck.map_or(&judged.before, |recheck| &recheck.since);
+        for judgment in judged.rules.iter().map(|rule| &rule.judgment) {
+            let mut rows = judgment.findings(&judged.thresholds).into_iter();
+            let (Some(id), Some(row)) = (&judgment.id, rows.find(|row| row.p.is_some())) else {
+                continue;
+            };
+            // A recheck is about a violation that is known already, unless Jev had failed on it.
+            if !self.answered_rules.insert((id.clone(), began.clone())) && recheck.is_some() {
+                continue;
+            }
+            let subject = Subject::Rule {
+                id: id.clone(),
+                before: judged.before.clone(),
+                tree: judged.tree.clone(),
+            };
+            let question = match judgment.severity {
+                Some(Severity::Warning) => Question::WarningRule,
+                Some(Severity::Error) | None => Question::ErrorRule,
+            };
+            let finding = Finding {
+                wants_label: row.failed(),
+                question: judgment.fixed_gate.is_none().then_some(question),
+                ..self.finding(subject, row.p, row.is_concern())
+            };
+            let version = Version::of(judged.model.as_deref(), judged.question_version);
+            self.keep(finding, version);
+        }
+    }
+
+    fn on_strip(&mut self, strip: &Stripped) {
+        let judge = self.judges.get(&strip.one_off).cloned();
+        let judge = judge.unwrap_or_else(|| Version::of(None, 0));
+        let items = strip.items.iter().map(|item| StripItem {
+            ts: self.state.ts,
+            item: item.clone(),
+            undone: false,
+            version: match item.judge {
+                Backend::Jev => judge.clone(),
+                Backend::Local => Version::local(judge.question_version),
+            },
+        });
+        self.strips.insert(self.state.seq, items.collect());
+    }
+
+    fn on_undo(&mut self, undone: &StripUndone) {
+        for stripped in self.strips.get_mut(&undone.strip).into_iter().flatten() {
+            let Item { file, fate, .. } = &stripped.item;
+            stripped.undone |= *fate == Fate::Removed && undone.files.contains(file);
+        }
+    }
+
+    fn finding(&self, subject: Subject, p: Option<f64>, raised: bool) -> Finding {
+        Finding {
+            subject,
+            seq: self.state.seq,
+            ts: self.state.ts,
+            p,
+            raised,
+            wants_label: raised,
+            question: None,
+        }
+    }
+
+    fn keep(&mut self, finding: Finding, version: Version) {
+        self.found
+            .insert((finding.subject.clone(), version), finding);
+    }
+}
+
+fn file_subject(file: &FileEvidence) -> Subject {
+    Subject::File {
+        path: file.path.clone(),
+        blob: file.blob.clone(),
+    }
+}
