@@ -13,6 +13,7 @@ mod hooks;
 mod judge;
 mod measure;
 mod project;
+mod replay;
 mod report;
 mod rules;
 
@@ -32,6 +33,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bytes", judge::bytes_sent),
     ("scaling", judge::scaling),
     ("rules", rules::run),
+    ("replay", replay::speed),
+    ("disk", replay::disk),
 ];
 
 fn main() -> ExitCode {
