@@ -47,15 +47,13 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
     store.create_dir()?;
     let alive = Lock::shared(&store.dir.workers_lock())?;
     let state = store.state()?;
-    if state.unjudged_stops.is_empty() {
-        return if state.needs_worker() {
-            tracking::settle(store, &tracking::open_repo(store)?).map(drop)
-        } else {
-            Ok(())
-        };
+    if !state.unjudged_stops.is_empty() {
+        judge_stops(store, settings)?;
+    } else if state.needs_worker() {
+        tracking::settle(store, &tracking::open_repo(store)?)?;
     }
-    judge_stops(store, settings)?;
     drop(alive);
+    // These follow a stop even if a command got in first and judged it.
     await_proof(store, settings, &state)?;
     delivery::after_verdict(store, settings)?;
     upkeep::run(store, settings)
