@@ -214,7 +214,7 @@ M.keys = {
   close = function(selection)
     popup.close()
     if #verdicts.flagged(selection.verdict) + #selection.verdict.unverified > 0 then
-      binary.run(selection.repo, "dismiss", {})
+      binary.run(selection.repo, "dismiss", { "--verdict", selection.verdict.id })
     end
   end,
 }

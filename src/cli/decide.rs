@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::judge::review;
+use crate::projections::{Store, Verdict};
 use crate::repo_path::RepoPath;
 use crate::{hooks, text};
 
@@ -16,26 +17,41 @@ pub struct ReviewedArgs {
     /// Only these files; all of the verdict by default
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    shown: Shown,
+}
+
+#[derive(clap::Args, Default)]
+pub struct Shown {
     /// Refuse unless this is still the pending verdict
     #[arg(long, value_name = "ID")]
     verdict: Option<String>,
 }
 
+impl Shown {
+    fn pending(&self, store: &Store) -> Result<Option<Verdict>> {
+        let pending = review::pending_verdict(store)?;
+        if let (Some(shown), Some(pending)) = (&self.verdict, &pending)
+            && *shown != pending.id
+        {
+            bail!(
+                "a newer verdict has replaced {}; look at that one first",
+                text::one_line(shown)
+            );
+        }
+        Ok(pending)
+    }
+}
+
 pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
     hooks::require_person("reviewed")?;
     let store = context.store()?;
-    let Some(verdict) = review::pending_verdict(&store)? else {
+    let Some(verdict) = args.shown.pending(&store)? else {
         context.report(&json!({ "reviewed": 0, "remaining": 0 }), || {
             "No verdict awaits review.".into()
         })?;
         return Ok(ExitCode::SUCCESS);
     };
-    if let Some(shown) = args.verdict.as_ref().filter(|&shown| *shown != verdict.id) {
-        bail!(
-            "a newer verdict has replaced {}; look at that one first",
-            text::one_line(shown)
-        );
-    }
     let row = |name: &PathBuf| {
         Ok(review::find_row(&verdict, &store.root, &context.cwd, name)?
             .path
@@ -55,10 +71,11 @@ pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn dismiss(context: &Context) -> Result<ExitCode> {
+pub fn dismiss(shown: &Shown, context: &Context) -> Result<ExitCode> {
     hooks::require_person("dismiss")?;
     let store = context.store()?;
-    let dismissed = review::pending_verdict(&store)?
+    let dismissed = shown
+        .pending(&store)?
         .map(|verdict| review::dismiss(&store, &verdict))
         .transpose()?;
     context.report(

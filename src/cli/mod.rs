@@ -82,7 +82,7 @@ enum Command {
     /// Accept what the verdict showed, or some of its files
     Reviewed(decide::ReviewedArgs),
     /// Keep the flagged files from popping up again until they change
-    Dismiss,
+    Dismiss(decide::Shown),
     /// Remove the debris that the verdict lists, or undo that
     Strip(strip::Args),
     /// Turn findings into a correction for the agent
@@ -208,7 +208,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Show(args) => verdict::show(args, context),
         Command::Review(args) => review::run(args, context),
         Command::Reviewed(args) => decide::reviewed(args, context),
-        Command::Dismiss => decide::dismiss(context),
+        Command::Dismiss(args) => decide::dismiss(args, context),
         Command::Strip(args) => strip::run(args, context),
         Command::Send(args) => send::run(args, context),
         Command::Why(args) => why::run(args, context),

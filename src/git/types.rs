@@ -71,6 +71,18 @@ pub enum Mode {
     Submodule,
 }
 
+impl Mode {
+    /// As git writes it in a patch.
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Link => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+}
+
 /// What a tree holds at a path that is not a directory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {

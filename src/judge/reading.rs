@@ -89,7 +89,7 @@ impl ChangedFile {
         let new = self
             .new
             .as_ref()
-            .map(|entry| format!("{} {}", octal(entry.mode), entry.id));
+            .map(|entry| format!("{} {}", entry.mode.octal(), entry.id));
         text::digest(new.unwrap_or_default(), 16)
     }
 
@@ -112,7 +112,7 @@ impl ChangedFile {
         if let Some(old_path) = &self.old_path {
             header += &format!("rename from {}\n", privacy::redact(old_path.as_str()));
         }
-        let mode = |side: &Option<Entry>| side.as_ref().map(|entry| octal(entry.mode));
+        let mode = |side: &Option<Entry>| side.as_ref().map(|entry| entry.mode.octal());
         header += &match (mode(&self.old), mode(&self.new)) {
             (None, Some(new)) => format!("new file mode {new}\n"),
             (Some(old), None) => format!("deleted file mode {old}\n"),
@@ -132,15 +132,6 @@ fn side(repo: &Repo, entry: Option<&Entry>) -> Result<Result<Vec<u8>, Unreadable
         Some(Content::Submodule) => Err(Unreadable::Submodule),
         Some(Content::Missing) => Err(Unreadable::Missing),
     })
-}
-
-fn octal(mode: Mode) -> &'static str {
-    match mode {
-        Mode::File => "100644",
-        Mode::Executable => "100755",
-        Mode::Link => "120000",
-        Mode::Submodule => "160000",
-    }
 }
 
 /// The text of `path` in `tree`, if it is an ordinary file there.

@@ -249,8 +249,8 @@ impl FilePatch {
         let mut header = format!("diff --git a/{from} b/{to}\n");
         let mut line = |line: String| writeln!(header, "{line}").expect("a string takes any text");
         match (
-            old.map(|old| octal(old.mode)),
-            new.map(|new| octal(new.mode)),
+            old.map(|old| old.mode.octal()),
+            new.map(|new| new.mode.octal()),
         ) {
             (None, Some(mode)) => line(format!("new file mode {mode}")),
             (Some(mode), None) => line(format!("deleted file mode {mode}")),
@@ -298,15 +298,6 @@ impl Line {
             new_line: self.new_line,
             text: &self.text,
         }
-    }
-}
-
-fn octal(mode: Mode) -> &'static str {
-    match mode {
-        Mode::File => "100644",
-        Mode::Executable => "100755",
-        Mode::Link => "120000",
-        Mode::Submodule => "160000",
     }
 }
 

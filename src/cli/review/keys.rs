@@ -136,7 +136,7 @@ fn dismissal(verdict: &Verdict) -> Option<Job> {
         .files
         .iter()
         .any(|file| file.flagged && !file.dismissed);
-    interrupts.then(|| Job::new("Dismissing…", "dismiss"))
+    interrupts.then(|| Job::new("Dismissing…", "dismiss").args(["--verdict", &verdict.id]))
 }
 
 fn confirm_strip(app: &mut App) {

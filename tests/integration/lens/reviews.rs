@@ -83,6 +83,7 @@ fn a_review_of_an_older_verdict_or_an_unlisted_file_is_refused() {
     Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("new.py", "n = 1\n"));
     for (args, cause) in [
         (&["reviewed", "--verdict", "0123"][..], "newer verdict"),
+        (&["dismiss", "--verdict", "0123"], "newer verdict"),
         (&["reviewed", "app.py"], "not in the verdict"),
     ] {
         let output = sandbox.run(args);
