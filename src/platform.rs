@@ -4,10 +4,10 @@ use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
 /// The value of an environment variable, trimmed. Blank means unset.
@@ -124,4 +124,19 @@ pub fn stdin_is_ready(patience: std::time::Duration) -> bool {
             patience.as_millis().try_into().unwrap_or(libc::c_int::MAX),
         ) > 0
     }
+}
+
+pub fn is_open_to_others(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
+}
+
+/// Starts `command` as the leader of a group that [`kill_group`] can end.
+pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
+    command.process_group(0).spawn()
+}
+
+pub fn kill_group(leader: &mut Child) -> io::Result<()> {
+    // SAFETY: the child leads its own group and is not yet reaped, so the id is still its own.
+    unsafe { libc::killpg(leader.id().cast_signed(), libc::SIGKILL) };
+    leader.wait().map(drop)
 }

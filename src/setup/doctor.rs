@@ -14,7 +14,7 @@ use crate::jev::{Client, Question, Request};
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
 use crate::settings::{self, Mode, Settings};
-use crate::{credentials, text};
+use crate::{credentials, platform, text};
 
 /// How long an error in the diagnostics log stays worth a warning.
 const RECENT: Duration = Duration::from_hours(24);
@@ -107,11 +107,13 @@ fn credential(settings: &Settings, dir: &Path) -> Check {
         (_, Some(why)) if settings.problems.is_empty() => {
             Check::ok("KEPT_LOCAL", format!("not needed: {why}"))
         }
-        (Some(credentials::Source::File(path)), _) if is_open_to_others(&path) => Check::warn(
-            "CREDENTIAL_EXPOSED",
-            format!("other users can read the key file {}", path.display()),
-            "run `chmod 600` on it",
-        ),
+        (Some(credentials::Source::File(path)), _) if platform::is_open_to_others(&path) => {
+            Check::warn(
+                "CREDENTIAL_EXPOSED",
+                format!("other users can read the key file {}", path.display()),
+                "run `chmod 600` on it",
+            )
+        }
         (Some(source), _) => {
             let code = match source {
                 credentials::Source::Environment(_) => "CREDENTIAL_ENVIRONMENT",
@@ -130,11 +132,6 @@ fn credential(settings: &Settings, dir: &Path) -> Check {
             "run `jev-lens login`",
         ),
     }
-}
-
-fn is_open_to_others(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
 }
 
 fn host_checks(

@@ -5,6 +5,8 @@ use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use crate::judge::delivery::bounded;
 use crate::platform;
 
@@ -29,30 +31,7 @@ pub fn copy(text: &str) -> Option<&'static str> {
         }
     }
     let mut terminal = OpenOptions::new().write(true).open("/dev/tty").ok()?;
-    let sequence = format!("\x1b]52;c;{}\x07", base64(text.as_bytes()));
+    let sequence = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text));
     terminal.write_all(sequence.as_bytes()).ok()?;
     Some("the terminal, if it allows OSC 52")
-}
-
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let mut encoded = String::new();
-    for chunk in bytes.chunks(3) {
-        let byte = |index: usize| usize::from(chunk.get(index).copied().unwrap_or(0));
-        let bits = byte(0) << 16 | byte(1) << 8 | byte(2);
-        for place in 0..4 {
-            let digit = char::from(DIGITS[(bits >> (18 - 6 * place)) & 63]);
-            encoded.push(if place <= chunk.len() { digit } else { '=' });
-        }
-    }
-    encoded
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn base64_pads_each_length() {
-        let encoded = ["foob", "fooba", "foobar"].map(|text| super::base64(text.as_bytes()));
-        assert_eq!(encoded, ["Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy"]);
-    }
 }

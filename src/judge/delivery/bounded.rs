@@ -1,10 +1,11 @@
 //! Runs another program, for a limited time.
 
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::platform;
 
 const MAX_OUTPUT_BYTES: u64 = 16 << 20;
 const POLL: Duration = Duration::from_millis(10);
@@ -17,13 +18,13 @@ pub fn run(command: &mut Command, input: &str, deadline: Instant) -> io::Result<
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?);
-    let mut child = command.stderr(Stdio::null()).process_group(0).spawn()?;
+    let mut child = platform::spawn_group(command.stderr(Stdio::null()))?;
     let status = loop {
         match child.try_wait()? {
             Some(status) => break status,
             None if Instant::now() < deadline => thread::sleep(POLL),
             None => {
-                kill_group(&mut child)?;
+                platform::kill_group(&mut child)?;
                 return Err(io::ErrorKind::TimedOut.into());
             }
         }
@@ -35,12 +36,6 @@ pub fn run(command: &mut Command, input: &str, deadline: Instant) -> io::Result<
     stdout.rewind()?;
     stdout.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
     Ok(String::from_utf8_lossy(&output).into_owned())
-}
-
-fn kill_group(leader: &mut Child) -> io::Result<()> {
-    // SAFETY: the child leads its own group and is not yet reaped, so the id is still its own.
-    unsafe { libc::killpg(leader.id().cast_signed(), libc::SIGKILL) };
-    leader.wait().map(drop)
 }
 
 #[cfg(test)]
