@@ -24,7 +24,7 @@ const DAY: Duration = Duration::from_hours(24);
 const BUSY_EVENTS: Seq = 2000;
 
 /// Past this many compressed bytes of text, the oldest expires early.
-const MAX_TEXT_BYTES: i64 = 16 << 20;
+const MAX_TEXT_BYTES: i64 = 8 << 20;
 
 /// A replay needs no objects, so one that nothing refers to is kept only for a command that may
 /// still be using it.

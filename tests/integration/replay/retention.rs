@@ -160,3 +160,22 @@ fn a_deleted_repository_is_swept_by_the_worker_of_another() {
     assert!(!stored.join("objects").exists());
     sandbox.stdout(&["replay", "--verify", "--all"]);
 }
+
+#[test]
+fn past_the_size_limit_the_oldest_text_goes_early_but_recent_prompts_stay() {
+    let jev = scripted_jev();
+    let sandbox = project(&jev);
+    let agent = Agent::start(&sandbox, "s");
+    agent.turn("Add a total", || agent.write("total.py", risky(10)));
+    sandbox.stdout(&["reviewed"]);
+    let bulk = "INSERT INTO texts
+        SELECT 'bulk' || value, (SELECT max(ts) FROM events) + value, zeroblob(3 << 20)
+        FROM json_each('[1, 2, 3]')";
+    tamper(&sandbox, bulk);
+    age(&sandbox, 2);
+    sweep(&sandbox);
+    let left = "SELECT group_concat(hash ORDER BY hash) FROM texts WHERE hash LIKE 'bulk%'";
+    let left = journal(&sandbox).query_row(left, [], |row| row.get::<_, String>(0));
+    assert_eq!(left.unwrap(), "bulk2,bulk3");
+    assert_eq!(prompts(&sandbox)[0], "Add a total");
+}
