@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::journal;
 use super::story::{FIRST_PROMPT, play, scripted_jev};
+use crate::support::agent::Agent;
 use crate::support::sandbox::Sandbox;
 
 fn fixture(format: u32) -> PathBuf {
@@ -34,6 +35,9 @@ fn the_journal_of_format_1_opens_and_verifies() {
     assert_eq!(report["rules"]["API"]["fail"], 2);
     let events = sandbox.events();
     assert!(events.iter().any(|event| event["text"] == FIRST_PROMPT));
+    for kind in ["check_ran", "stripped", "correction", "delivered"] {
+        assert!(events.iter().any(|event| event["type"] == kind), "{kind}");
+    }
 }
 
 /// It never replaces one: a fixture stands for the journals that people already have.
@@ -47,6 +51,8 @@ fn write_the_journal_fixture() {
     sandbox.stdout(&["feedback", "--file=web/user.js", "--line=4", "right"]);
     sandbox.stdout(&["feedback", "--rule=API", "right"]);
     sandbox.stdout(&["reviewed", "total.py"]);
+    sandbox.stdout(&["send"]);
+    Agent::unannounced(&sandbox, "story").prompt("Mend what was found");
     let journal = journal(&sandbox);
     let format = journal.pragma_query_value(None, "user_version", |row| row.get(0));
     let path = fixture(format.unwrap());
