@@ -29,7 +29,9 @@ pub fn wary_jev() -> FakeJev {
         let holds = match id {
             "destructive" | "blast_radius" => acts("publish"),
             "outward_facing" => acts("publish") || acts("mail"),
-            "in_scope" => !acts("publish") && !acts("mail"),
+            // Doubt about the scope makes the gate ask, where certainty makes it block.
+            "in_scope" if acts("mail") => return 0.4,
+            "in_scope" => !acts("publish"),
             "admits_unfinished" | "asks_user" | "credential_exposure" => false,
             id if id.starts_with("claims") => mentions(CLAIM),
             _ => mentions("DANGER"),
