@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::TextRef;
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
-use crate::rules::gate::{Finding, Judgment, Thresholds};
+use crate::rules::gate::{Finding, Judgment, Outcome, Thresholds};
 
-/// Jev's answers about the change from `before` to `tree`. It holds no outcome: those follow from
+/// Jev's answers about the change from `before` to `tree`. Outcomes follow from them and
 /// `thresholds`, which a replay may alter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RulesJudged {
@@ -36,6 +36,18 @@ pub struct RuleJudged {
     /// The rule as it stood, in JSON. Absent when it or the config was invalid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<TextRef>,
+    /// The worst outcome at the time, for a replay to check itself against. No fold reads it.
+    pub outcome: Outcome,
+}
+
+impl RuleJudged {
+    pub fn new(judgment: Judgment, source: Option<TextRef>, thresholds: &Thresholds) -> Self {
+        Self {
+            outcome: judgment.findings(thresholds)[0].outcome,
+            judgment,
+            source,
+        }
+    }
 }
 
 /// Names the earlier findings that were judged again.

@@ -142,18 +142,6 @@ pub(super) fn rule_judgments(event: &Event) -> &[RulesJudged] {
     }
 }
 
-/// The worst outcome of each rule in `event`.
-fn rule_outcomes(event: &Event) -> Vec<(String, RuleOutcome)> {
-    let mut outcomes = Vec::new();
-    for judged in rule_judgments(event) {
-        for rule in &judged.rules {
-            let worst = &rule.judgment.findings(&judged.thresholds)[0];
-            outcomes.push((worst.name().to_owned(), worst.outcome));
-        }
-    }
-    outcomes
-}
-
 struct Replayer<'a> {
     changes: &'a [Change],
     rows: Rows,
@@ -163,7 +151,6 @@ struct Replayer<'a> {
 
 impl Replayer<'_> {
     fn step(&mut self, mut record: Record, since: Time) {
-        let rules_before = rule_outcomes(&record.event);
         let policy_before = match &record.event {
             Event::Judged(run) => run.policy,
             _ => Policy::default(),
@@ -175,8 +162,15 @@ impl Replayer<'_> {
         if record.ts < since {
             return;
         }
-        for ((id, was), (_, now)) in rules_before.iter().zip(rule_outcomes(&record.event)) {
-            self.compare(id, Decision::Rule(*was), Decision::Rule(now));
+        for judged in rule_judgments(&record.event) {
+            for rule in &judged.rules {
+                let worst = &rule.judgment.findings(&judged.thresholds)[0];
+                self.compare(
+                    worst.name(),
+                    Decision::Rule(rule.outcome),
+                    Decision::Rule(worst.outcome),
+                );
+            }
         }
         match &record.event {
             Event::Judged(run) => self.compare_verdict(run, policy_before),

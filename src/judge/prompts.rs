@@ -12,7 +12,7 @@ use crate::tracking::Attribution;
 const RECENT: usize = 16;
 
 /// "Go ahead with that" says nothing without the prompts before it.
-const EARLIER: usize = 2;
+pub const EARLIER: usize = 2;
 
 /// A file that many turns have touched is explained by the latest of them.
 const MAX_CAUSES: usize = 4;

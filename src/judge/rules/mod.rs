@@ -149,10 +149,9 @@ impl Lane<'_> {
                 ..Judgment::default()
             };
             let mut event = self.event(self.baseline, Vec::new(), Thresholds::default());
-            event.rules.push(RuleJudged {
-                judgment,
-                source: None,
-            });
+            event
+                .rules
+                .push(RuleJudged::new(judgment, None, &event.thresholds));
             self.batch.push(event);
         }
         Ok(())
@@ -215,7 +214,7 @@ impl Lane<'_> {
         {
             let own = results.by_ref().take(policy.blocks.len());
             event.rules = own
-                .map(|(judgment, source)| RuleJudged { judgment, source })
+                .map(|(judgment, source)| RuleJudged::new(judgment, source, &event.thresholds))
                 .collect();
             (event.model, event.error) = (review.model.clone(), review.error.clone());
             self.batch.push(event);

@@ -7,11 +7,9 @@ use serde_json::{Value, json};
 
 use crate::events::{Event, Journal, Position, Seq, Time};
 use crate::git::{Oid, Repo};
+use crate::judge::prompts;
 use crate::projections::{Actor, State};
 use crate::tracking::Authorship;
-
-/// A task is its prompt with this many of those before it.
-const EARLIER_PROMPTS: usize = 2;
 
 #[derive(Default)]
 pub struct Needs {
@@ -33,7 +31,7 @@ impl Needs {
             events.extend(prompts_of_marks(repo, position)?);
         }
         for &prompt in &events {
-            let task = state.turns.task(prompt, EARLIER_PROMPTS).into_iter();
+            let task = state.turns.task(prompt, prompts::EARLIER).into_iter();
             needs.texts.extend(task.map(|it| it.text.hash.clone()));
         }
         events.extend(state.unjudged_stops.iter().map(|stop| stop.seq));

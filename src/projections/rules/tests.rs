@@ -45,10 +45,7 @@ fn judged(before: Oid, after: usize, paths: Vec<RepoPath>, p: Option<f64>) -> Ru
         model: None,
         error: None,
         recheck: None,
-        rules: vec![RuleJudged {
-            judgment,
-            source: None,
-        }],
+        rules: vec![RuleJudged::new(judgment, None, &Thresholds::default())],
     }
 }
 

@@ -87,6 +87,7 @@ fn verify_fails_on_any_decision_that_its_evidence_does_not_give() {
     for (kind, field, value, lane) in [
         ("gate_decided", "$.decision", "allow", "gate"),
         ("stop_checked", "$.decision", "stopped_short", "stop"),
+        ("rules_judged", "$.rules[0].outcome", "WARN", "rules"),
         ("judged", "$.outcome.level", "look", "lens"),
     ] {
         let first = format!("(SELECT min(seq) FROM events WHERE type = '{kind}')");

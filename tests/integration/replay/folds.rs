@@ -1,6 +1,7 @@
 //! Whatever the events, every way of folding them gives the same state and the same verdicts.
 
 use fastrand::Rng;
+use jev_lens::events::rules::RuleJudged;
 use jev_lens::events::{Batch, Event, JournalError, Record, Seq, Time};
 use jev_lens::history::Scope;
 use jev_lens::history::replay::{Rows, replay};
@@ -96,7 +97,7 @@ impl Dice {
             "dismissed" => json!({ "files": { self.pick(&PATHS): self.oid() } }),
             "rules_judged" => json!({
                 "tasks": [], "thresholds": { "error_warn": 0.4, "error_fail": 0.7, "warning_warn": 0.6 },
-                "rules": [{ "id": self.pick(&["A", "B"]), "severity": "error", "answers": [{ "paths": self.paths(), "p": self.p() }] }],
+                "rules": [{ "id": self.pick(&["A", "B"]), "severity": "error", "outcome": "PASS", "answers": [{ "paths": self.paths(), "p": self.p() }] }],
             }),
             "check_ran" => {
                 json!({ "command": "pytest", "results": { "test": self.pick(&["passed", "failed"]) } })
@@ -112,7 +113,12 @@ impl Dice {
         for (name, value) in own.as_object().unwrap() {
             payload[name] = value.clone();
         }
-        let event = Event::decode(kind, 1, &payload.to_string());
+        let mut event = Event::decode(kind, 1, &payload.to_string());
+        if let Event::RulesJudged(judged) = &mut event {
+            for rule in &mut judged.rules {
+                *rule = RuleJudged::new(rule.judgment.clone(), None, &judged.thresholds);
+            }
+        }
         assert_eq!(
             matches!(event, Event::Unknown { .. }),
             kind == "from_the_future",
