@@ -137,7 +137,7 @@ fn sweep(store: &Store, retention: Duration) -> Result<()> {
         let swept = expire_texts(&mut store.lock()?, &needed, cutoff.min(state.ts));
         swept.context("cannot expire old text")?;
     }
-    expire_files(&store.dir, retention)?;
+    expire_last_request(&store.dir, retention)?;
     let stamp = serde_json::to_vec(&Stamp {
         seq: state.seq,
         at: now,
@@ -176,17 +176,9 @@ fn expire_texts(locked: &mut Locked<'_>, needed: &BTreeSet<String>, cutoff: Time
     Ok(())
 }
 
-/// The last request, and damaged journals and spool files that were set aside.
-fn expire_files(dir: &RepoDir, retention: Duration) -> Result<()> {
-    let is_set_aside = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default();
-        name.to_string_lossy().contains(".damaged")
-    };
-    let files = entries(&dir.0).chain(entries(&dir.spool()));
-    for file in files.filter(is_set_aside).chain([dir.last_request()]) {
-        if is_older(&file, retention) {
-            platform::remove_if_present(&file)?;
-        }
+fn expire_last_request(dir: &RepoDir, retention: Duration) -> Result<()> {
+    if is_older(&dir.last_request(), retention) {
+        platform::remove_if_present(&dir.last_request())?;
     }
     Ok(())
 }
