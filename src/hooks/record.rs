@@ -166,7 +166,8 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
             head,
             message,
         });
-        hook.append(store, &batch)?;
+        hook.append(store, &batch)
+            .inspect_err(|_| store.withdraw_green())?;
         worker::spawn(store)
     });
     match end.ending {

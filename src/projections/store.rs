@@ -12,8 +12,8 @@ use super::state::FOLD;
 use super::state_file::{self, OnDisk};
 use super::{State, Verdict, compose, decisions, outcome};
 use crate::events::{
-    Batch, DataDir, Event, Journal, JournalError, Lock, Note, Opened, Record, RepoDir, Reviewed,
-    Run, Seq, TextRef, Time, spool,
+    Batch, DataDir, Event, Journal, JournalError, Level, Lock, Note, Opened, Record, RepoDir,
+    Reviewed, Run, Seq, TextRef, Time, spool,
 };
 use crate::platform;
 
@@ -48,6 +48,18 @@ impl Store {
     /// The baseline as `state.json` has it, for a caller that cannot wait for the lock.
     pub fn projected_baseline(&self) -> Option<crate::git::Oid> {
         OnDisk::read(&self.dir.state()).baseline
+    }
+
+    /// Removes a green `verdict.json`, for when a later stop cannot be recorded. Removing a file
+    /// works even on a full disk.
+    pub fn withdraw_green(&self) {
+        let path = self.dir.verdict();
+        let on_disk = std::fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Verdict>(&bytes).ok());
+        if on_disk.is_some_and(|verdict| verdict.look.verdict == Level::Ok) {
+            let _ = std::fs::remove_file(path);
+        }
     }
 
     pub fn create_dir(&self) -> Result<()> {

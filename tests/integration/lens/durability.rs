@@ -195,22 +195,39 @@ fn a_judge_killed_at_any_point_leaves_a_journal_that_the_next_one_finishes() {
     );
 }
 
+/// With no file allowed to grow, every write fails as it does on a full disk.
+fn hook_on_a_full_disk(sandbox: &Sandbox, payload: &str) {
+    let script = r#"trap '' XFSZ; ulimit -f 0; printf %s "$1" | "$0" hook"#;
+    let output = sandbox
+        .command("sh")
+        .args(["-c", script, BINARY, payload])
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty());
+}
+
 #[test]
 fn a_full_disk_loses_nothing_that_was_recorded() {
     let (sandbox, _fake) = project();
     let agent = Agent::start(&sandbox, "s");
     agent.turn("add a file", || agent.write("new.py", "DANGER = 1\n"));
     let recorded = sandbox.events();
-    // With no file allowed to grow, every write fails as it does on a full disk.
-    let script = r#"trap '' XFSZ; ulimit -f 0; printf %s "$1" | "$0" hook"#;
-    let output = sandbox
-        .command("sh")
-        .args(["-c", script, BINARY, &edit_payload(&agent, "late")])
-        .output()
-        .unwrap();
-    assert!(output.status.success() && output.stdout.is_empty() && output.stderr.is_empty());
+    hook_on_a_full_disk(&sandbox, &edit_payload(&agent, "late"));
+    hook_on_a_full_disk(&sandbox, &agent.payload("Stop", json!({})));
+    assert_eq!(level(&sandbox.projection("verdict.json")), "look");
     assert_eq!(sandbox.events(), recorded);
-    assert_eq!(level(&sandbox.verdict()), "look");
+}
+
+#[test]
+fn a_stop_that_cannot_be_recorded_withdraws_the_green() {
+    let (sandbox, _fake) = project();
+    let agent = Agent::unannounced(&sandbox, "s");
+    sandbox.write("new.py", "n = 1\n");
+    assert_eq!(level(&sandbox.json(&["judge"])), "ok");
+    sandbox.write("new.py", "DANGER = 1\n");
+    hook_on_a_full_disk(&sandbox, &agent.payload("Stop", json!({})));
+    assert!(sandbox.projection("verdict.json").is_null());
+    assert_eq!(level(&sandbox.verdict()), "unsure");
 }
 
 #[test]
