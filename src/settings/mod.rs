@@ -99,7 +99,6 @@ impl Settings {
         let mut values = Values::load();
         let text = |value: &str| Ok(value.to_owned());
         let millis = |ms: usize| Duration::from_millis(ms as u64);
-        let paths = |list: Vec<String>| list.iter().map(|path| expand_home(path)).collect();
 
         let modes = [
             ("active", Mode::Active),
@@ -131,10 +130,10 @@ impl Settings {
         }
         Self {
             mode: values.get("mode", one_of(&modes)).unwrap_or_default(),
-            off_paths: paths(values.list("off_paths")),
+            off_paths: directories(&mut values, "off_paths"),
             local_everywhere: values.get("judge", one_of(&[("jev", false), ("local", true)]))
                 == Some(true),
-            local_paths: paths(values.list("local_paths")),
+            local_paths: directories(&mut values, "local_paths"),
             base_url: base_url(&mut values),
             data_dir: expand_home(&dir),
             model: values
@@ -283,6 +282,23 @@ fn base_url(values: &mut Values) -> Option<String> {
         }
         _ => values.get("base_url", check),
     }
+}
+
+/// An entry that cannot mean what its author intended would leave a repository unprotected.
+fn directories(values: &mut Values, name: &str) -> Vec<PathBuf> {
+    let entries = values.list(name);
+    for entry in &entries {
+        let is_whole = entry.starts_with(['/', '~']);
+        let is_one_name = !entry.contains(['*', '?', ',', '$']) || expand_home(entry).exists();
+        if !is_whole || !is_one_name {
+            values.problems.push(format!(
+                "`{name}` in {} has `{}`; list each directory by its whole path, without wildcards, as in [~/work, /srv/code]",
+                user_config_path().display(),
+                crate::text::one_line(entry),
+            ));
+        }
+    }
+    entries.iter().map(|entry| expand_home(entry)).collect()
 }
 
 fn expand_home(path: &str) -> PathBuf {

@@ -268,7 +268,9 @@ fn nothing_is_sent_from_a_repository_that_is_kept_local() {
             "local_pahts: [~/project]\n",
         )
     };
-    for keep_local in [by_user, by_repo, by_a_typo] {
+    let by_a_wildcard: fn(&Sandbox) =
+        |sandbox| sandbox.write("../.config/jev-lens/config.yaml", "local_paths: [~/*]\n");
+    for keep_local in [by_user, by_repo, by_a_typo, by_a_wildcard] {
         let (sandbox, fake) = project();
         keep_local(&sandbox);
         let agent = Agent::start(&sandbox, "s");
