@@ -10,12 +10,18 @@ const RULES: usize = 20;
 const ROUND_TRIP: Duration = Duration::from_millis(300);
 
 pub fn run(report: &mut Report) {
+    measure(report, "one scope", |_| "pkg0/**".into());
+    // No two of these can share a request.
+    measure(report, "a file each", |n| format!("pkg0/module{n}.py"));
+}
+
+fn measure(report: &mut Report, scopes: &str, scope: fn(usize) -> String) {
     let project = Project::with_files(100);
-    // Each rule has a file to itself, so that no two can share a request.
     let rule = |n| {
         format!(
-            "## STYLE-{n:03}\n\nseverity: error\nscope: pkg0/module{n}.py\n\n### Rule\n\n\
-             Functions in module {n} are pure.\n\n### Violation\n\nOne of them writes to a global.\n\n"
+            "## STYLE-{n:03}\n\nseverity: error\nscope: {}\n\n### Rule\n\n\
+             Functions in module {n} are pure.\n\n### Violation\n\nOne of them writes to a global.\n\n",
+            scope(n)
         )
     };
     project
@@ -46,6 +52,6 @@ pub fn run(report: &mut Report) {
         [sample]
     });
     let sides = [judge.wall, ROUND_TRIP].map(|time| time.as_secs_f64() * 1000.0);
-    let measure = "`judge` with 20 rules on one turn / one round trip";
-    report.row(measure, sides, "ms", judge.peak_mib, Bound::ratio(4.0));
+    let measure = format!("`judge` with 20 rules, {scopes} / one round trip");
+    report.row(&measure, sides, "ms", judge.peak_mib, Bound::ratio(4.0));
 }
