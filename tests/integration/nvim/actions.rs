@@ -138,3 +138,18 @@ fn odd_file_names_reach_the_binary_whole() {
         assert!(scene.verdict().is_null());
     });
 }
+
+#[test]
+fn f_labels_the_file_under_the_cursor_and_c_queues_a_correction() {
+    in_each_neovim(|neovim| {
+        let scene = Scene::judged();
+        let editor = neovim.start(&scene);
+        editor.wait_for(POPUP);
+        editor.press("f");
+        let feedback = scene.wait_for_events(1, "feedback");
+        assert_eq!(feedback["subject"]["path"], "auth.py");
+        assert_eq!(feedback["label"], "wrong");
+        editor.press("c");
+        scene.wait_for_events(1, "correction");
+    });
+}

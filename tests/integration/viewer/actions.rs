@@ -116,3 +116,13 @@ fn j_switches_to_the_session_s_tmux_pane() {
     terminal.press(&["j"]);
     terminal.wait_for_client_in("agent");
 }
+
+#[test]
+fn f_labels_the_selected_file() {
+    let scene = Scene::judged();
+    let terminal = Terminal::review(&scene, 100, 20);
+    terminal.press(&["f"]);
+    let feedback = scene.wait_for_events(1, "feedback");
+    assert_eq!(feedback["subject"]["path"], "auth.py");
+    assert_eq!(feedback["label"], "wrong");
+}
