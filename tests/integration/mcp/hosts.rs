@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{all_sent, lines, needle_finder, project};
 use crate::hosts::rig::Rig;
+use crate::support::agent::eventually;
 
 /// Has `play` run a turn that calls `jev_rank` with the given arguments.
 fn assert_gets_lines_but_no_text(host: &str, play: impl Fn(&Rig, Value)) {
@@ -25,7 +26,8 @@ fn assert_gets_lines_but_no_text(host: &str, play: impl Fn(&Rig, Value)) {
     let seen_by_model = rig.model_log().replace("\\n", "");
     let seen_by_model = seen_by_model.replace(['\\', '"', ' '], "");
     let row = "path:src/b.rs,start_line:56,end_line:115,relevance:0.9";
-    assert!(seen_by_model.contains(row));
+    let end = seen_by_model.floor_char_boundary(seen_by_model.len().saturating_sub(2000));
+    assert!(seen_by_model.contains(row), "…{}", &seen_by_model[end..]);
     assert!(!seen_by_model.contains("NEEDLE") && !seen_by_model.contains("filleronline"));
     assert!(all_sent(&fake).contains("NEEDLE"));
 }
@@ -51,7 +53,13 @@ fn real_codex_ranks_a_glob_and_gets_lines_but_no_text() {
 fn real_opencode_ranks_a_glob_and_gets_lines_but_no_text() {
     assert_gets_lines_but_no_text("opencode", |rig, arguments| {
         let input = json!({ "code": format!("return await tools.jev.jev_rank({arguments})") });
-        rig.script(json!([{ "tool": "execute", "input": input }, { "text": "Found." }]));
-        rig.exec("opencode", &["run", "find it"]);
+        // OpenCode connects to servers in the background, and a scripted model can be quicker.
+        eventually("OpenCode has connected and the tool has answered", || {
+            rig.opencode(
+                "find it",
+                json!([{ "tool": "execute", "input": input }, { "text": "Found." }]),
+            );
+            rig.model_log().contains("src/b.rs")
+        });
     });
 }
