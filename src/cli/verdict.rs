@@ -130,10 +130,14 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
         if args.wait {
             with_progress(|progress| {
                 progress("waiting for the judge", 0, 0);
-                drop(Lock::exclusive(&store.dir.workers_lock())?);
+                let await_workers =
+                    || -> Result<()> { Ok(Lock::exclusive(&store.dir.workers_lock()).map(drop)?) };
+                await_workers()?;
                 // A fault is in the verdict by now.
                 worker::judge_stops(&store, settings)
-                    .or_else(|error| review::pending_verdict(&store)?.map(drop).ok_or(error))
+                    .or_else(|error| review::pending_verdict(&store)?.map(drop).ok_or(error))?;
+                // One that had only just been started may have joined in.
+                await_workers()
             })?;
         }
         unseen_work = review::refresh(&store).or_else(|error| {

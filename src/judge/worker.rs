@@ -52,11 +52,13 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
     } else if state.needs_worker() {
         tracking::settle(store, &tracking::open_repo(store)?)?;
     }
+    // While still counted as alive, so that whoever waits for workers finds the files at rest.
+    let swept = upkeep::run(store, settings);
     drop(alive);
     // These follow a stop even if a command got in first and judged it.
     await_proof(store, settings, &state)?;
     delivery::after_verdict(store, settings)?;
-    upkeep::run(store, settings)
+    swept
 }
 
 /// Judges until no recorded stop is left.
