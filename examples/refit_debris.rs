@@ -11,9 +11,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use jev_lens::change::diff::TextDiff;
 use jev_lens::debris::describe;
 use jev_lens::debris::model::{Features, Model};
-use jev_lens::diff::TextDiff;
 use serde::{Deserialize, Serialize};
 
 /// The default of `JEV_LENS_DEBRIS_THRESHOLD`.

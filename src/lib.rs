@@ -3,20 +3,22 @@
 //! The library exists for the binary, its tests and its benchmarks; it promises no stable API.
 //! `docs/architecture.md` has the flow and the layers.
 
-pub mod checks;
+pub mod actions;
+pub mod ask;
+pub mod change;
+pub mod chat;
 pub mod cli;
-pub mod credentials;
 pub mod debris;
-pub mod diagnostics;
-pub mod diff;
 pub mod display;
 pub mod events;
 pub mod filekind;
+pub mod gate;
 pub mod git;
-pub mod history;
 pub mod hooks;
+pub mod insights;
 pub mod jev;
 pub mod judge;
+pub mod ledger;
 pub mod mcp;
 pub mod platform;
 pub mod privacy;
@@ -25,7 +27,10 @@ pub mod repo_path;
 pub mod rules;
 pub mod settings;
 pub mod setup;
+pub mod shell;
 pub mod signals;
+pub mod store;
 pub mod syntax;
 pub mod text;
 pub mod tracking;
+pub mod viewer;

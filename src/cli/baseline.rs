@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, bail};
 
 use super::context::Context;
+use crate::actions::accept;
+use crate::change::Unreadable;
 use crate::git::Content;
-use crate::judge::reading::Unreadable;
-use crate::judge::review;
 use crate::privacy::{self, Sensitivity};
 use crate::tracking;
 
@@ -21,15 +21,15 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let store = context.store()?;
-    let verdict = review::pending_verdict(&store)?.context("no verdict awaits review")?;
-    let row = review::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
+    let verdict = accept::pending_verdict(&store)?.context("no verdict awaits review")?;
+    let row = accept::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
     if privacy::sensitivity(&row.old_path.as_ref().unwrap_or(&row.path).name())
         == Some(Sensitivity::Secret)
     {
         bail!("{}: {}", row.path, Unreadable::Secret.describe());
     }
     let repo = tracking::open_repo(&store)?;
-    match review::changed_file(&repo, &verdict, row)?
+    match accept::changed_file(&repo, &verdict, row)?
         .old
         .map(|old| repo.read(&old))
         .transpose()?

@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result, bail};
 use serde::Serialize;
 
 use crate::git;
-use crate::projections::Store;
 use crate::settings::{Mode, Settings};
+use crate::store::Store;
 
 pub struct Context {
     /// A real path.

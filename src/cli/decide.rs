@@ -7,9 +7,10 @@ use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::context::Context;
-use crate::judge::review;
-use crate::projections::{Store, Verdict};
+use crate::actions::accept;
+use crate::projections::Verdict;
 use crate::repo_path::RepoPath;
+use crate::store::Store;
 use crate::{hooks, text};
 
 #[derive(clap::Args, Default)]
@@ -30,7 +31,7 @@ pub struct Shown {
 
 impl Shown {
     fn pending(&self, store: &Store) -> Result<Option<Verdict>> {
-        let pending = review::pending_verdict(store)?;
+        let pending = accept::pending_verdict(store)?;
         if let (Some(shown), Some(pending)) = (&self.verdict, &pending)
             && *shown != pending.id
         {
@@ -53,12 +54,12 @@ pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let row = |name: &PathBuf| {
-        Ok(review::find_row(&verdict, &store.root, &context.cwd, name)?
+        Ok(accept::find_row(&verdict, &store.root, &context.cwd, name)?
             .path
             .clone())
     };
     let files: Vec<RepoPath> = args.files.iter().map(row).collect::<Result<_>>()?;
-    let accepted = review::mark_reviewed(&store, &verdict, &files)?;
+    let accepted = accept::mark_reviewed(&store, &verdict, &files)?;
     let later = if verdict.stale {
         ". Changes made since the verdict stay pending"
     } else {
@@ -76,7 +77,7 @@ pub fn dismiss(shown: &Shown, context: &Context) -> Result<ExitCode> {
     let store = context.store()?;
     let dismissed = shown
         .pending(&store)?
-        .map(|verdict| review::dismiss(&store, &verdict))
+        .map(|verdict| accept::dismiss(&store, &verdict))
         .transpose()?;
     context.report(
         &json!({ "dismissed": dismissed.unwrap_or(0) }),

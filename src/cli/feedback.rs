@@ -13,10 +13,10 @@ use super::report::table::Table;
 use crate::display::{DIM, paint};
 use crate::events::feedback::{Feedback, Label, Subject};
 use crate::events::{Batch, Time};
-use crate::history::findings::{Finding, Findings};
-use crate::history::{Coverage, summary};
-use crate::projections::Store;
+use crate::insights::findings::{Finding, Findings};
+use crate::insights::{Coverage, summary};
 use crate::repo_path::RepoPath;
+use crate::store::Store;
 use crate::text::{self, count};
 use crate::{hooks, platform};
 

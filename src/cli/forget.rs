@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::context::{Context, confirm};
-use crate::{history, hooks, text};
+use crate::{actions, hooks, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         })?;
         return Ok(ExitCode::SUCCESS);
     }
-    history::forget(&store)?;
+    actions::forget(&store)?;
     context.report(&json!({ "forgotten": was_known }), || match was_known {
         true => format!("Forgot {root}. The next agent session here starts a new history."),
         false => format!("Nothing is stored about {root}."),

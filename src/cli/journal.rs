@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::context::{Context, print, terminal_width};
 use crate::display::{BOLD, DIM, paint};
 use crate::events::{Journal, Row, TextRef};
-use crate::{projections, text};
+use crate::{store, text};
 
 #[derive(clap::Args)]
 pub struct LogArgs {
@@ -119,7 +119,7 @@ pub fn export(args: &ExportArgs, context: &Context) -> Result<ExitCode> {
     if !store.exists() {
         bail!("nothing has been recorded in this repository, so there is nothing to export");
     }
-    let written = projections::export(&store, args.out.as_deref())?;
+    let written = store::export(&store, args.out.as_deref())?;
     let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
     context.report(&json!({ "written": written }), || {
         written

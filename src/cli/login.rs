@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 
 use super::context::{Context, print};
-use crate::credentials::{self, Source};
 use crate::platform;
+use crate::settings::credentials::{self, Source};
 
 const MAX_INPUT_BYTES: u64 = 64 * 1024;
 

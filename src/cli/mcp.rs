@@ -7,10 +7,10 @@ use anyhow::{Context as _, Result, anyhow};
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::context::Context;
-use crate::checks::Thresholds;
+use crate::events::Thresholds;
 use crate::jev::Limits;
 use crate::settings::Settings;
-use crate::{judge, mcp, platform};
+use crate::{ask, mcp, platform};
 
 const DEFAULT_RETRIES: u32 = 3;
 
@@ -34,7 +34,7 @@ fn configure(root: &Path) -> Result<mcp::Config> {
         format!("cannot use the project directory {root}; name another with --cwd")
     })?;
     let settings = Settings::load();
-    let endpoint = judge::endpoint(&settings, &root).map_err(|why| anyhow!(why))?;
+    let endpoint = ask::endpoint(&settings, &root).map_err(|why| anyhow!(why))?;
     Ok(mcp::Config {
         root,
         endpoint,

@@ -34,9 +34,9 @@ use self::context::Context;
 use crate::display::{RED, paint};
 use crate::events::Host;
 use crate::judge::worker;
-use crate::projections::Store;
 use crate::settings::Settings;
-use crate::{diagnostics, hooks, privacy, text};
+use crate::store::{Store, diagnostics};
+use crate::{hooks, privacy, text};
 
 /// Tells you whether a coding agent's change needs a look, at which files, and for what.
 ///

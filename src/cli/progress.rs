@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 const QUIET_FOR: Duration = Duration::from_millis(300);
 
 /// Runs `work`, showing its progress on standard error if that is a terminal.
-pub fn with_progress<T>(work: impl FnOnce(crate::judge::Progress<'_>) -> T) -> T {
+pub fn with_progress<T>(work: impl FnOnce(crate::ask::Progress<'_>) -> T) -> T {
     let line = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
         let _ = match state.len().filter(|&total| total > 1) {
             Some(total) => write!(out, "{}/{total}", state.pos()),

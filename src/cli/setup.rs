@@ -11,9 +11,9 @@ use super::context::{Context, confirm, print, terminal_width};
 use super::login;
 use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
 use crate::events::Host;
-use crate::settings::{self, Gate};
+use crate::settings::{self, Gate, credentials};
 use crate::setup::{self, Binary, Target};
-use crate::{credentials, platform, rules, text};
+use crate::{platform, rules, text};
 
 /// `uninstall` takes these too.
 #[derive(clap::Args)]

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use crate::display::{level_style, paint};
-use crate::events::DataDir;
 use crate::hooks::input::string_at;
 use crate::projections::verdict_file::Look;
 use crate::settings::Mode;
-use crate::{git, hooks, projections, text};
+use crate::store::{self, DataDir};
+use crate::{git, hooks, text};
 
 /// A host that sends its state on standard input does so at once.
 const STDIN_PATIENCE: Duration = Duration::from_millis(20);
@@ -42,7 +42,7 @@ pub fn run(args: &Args, context: &Context, cwd_given: bool) -> Result<ExitCode> 
         if cwd_given { None } else { hosts_directory() }.unwrap_or_else(|| context.cwd.clone());
     let root = git::discover(&cwd).filter(|root| settings.mode(root) == Mode::Active);
     let dir = root.map(|root| DataDir(settings.data_dir.clone()).repo(&root));
-    let judging = dir.as_ref().is_some_and(projections::is_judging);
+    let judging = dir.as_ref().is_some_and(store::is_judging);
     let verdict =
         dir.and_then(|dir| serde_json::from_slice::<Glance>(&fs::read(dir.verdict()).ok()?).ok());
     let verdict =

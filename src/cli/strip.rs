@@ -9,13 +9,15 @@ use serde::Serialize;
 
 use super::context::{Context, confirm, print};
 use super::progress::with_progress;
+use crate::actions::accept;
+use crate::actions::strip::{self, Edit, Plan, Skipped};
 use crate::display::{BOLD, DIM, RED, YELLOW, paint};
 use crate::events::Trigger;
-use crate::judge::strip::{self, Edit, Plan, Skipped};
-use crate::judge::{self, Base, Options, review};
+use crate::judge::{self, Base, Options};
+use crate::projections::Verdict;
 use crate::projections::verdict_file::Debris;
-use crate::projections::{Store, Verdict};
 use crate::repo_path::RepoPath;
+use crate::store::Store;
 use crate::text;
 
 #[derive(clap::Args)]
@@ -136,7 +138,7 @@ fn strip(args: &Args, store: &Store, context: &Context) -> Result<Report> {
             Some(_) => self::verdict(args, store, context),
             None => {
                 with_progress(|progress| applied.judge_again(store, context.settings()?, progress))
-                    .and_then(|()| review::pending_verdict(store))
+                    .and_then(|()| accept::pending_verdict(store))
             }
         };
         let after = after.with_context(|| format!("{applied}, but could not judge again"))?;
@@ -156,16 +158,16 @@ fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdi
         };
         return with_progress(|progress| judge::judge_against(store, settings, base, progress));
     }
-    if let Some(verdict) = review::pending_verdict(store)? {
+    if let Some(verdict) = accept::pending_verdict(store)? {
         return Ok(Some(verdict));
     }
     let options = Options::new(Trigger::Manual);
     with_progress(|progress| judge::judge_pending(store, settings, &options, progress))?;
-    review::pending_verdict(store)
+    accept::pending_verdict(store)
 }
 
 fn plan(args: &Args, verdict: &Verdict, root: &Path, cwd: &Path) -> Result<Plan> {
-    let path_of = |name: &PathBuf| Ok(&review::find_row(verdict, root, cwd, name)?.path);
+    let path_of = |name: &PathBuf| Ok(&accept::find_row(verdict, root, cwd, name)?.path);
     let whole: HashSet<&RepoPath> = args.files.iter().map(path_of).collect::<Result<_>>()?;
     let mut named: HashSet<(&RepoPath, u32)> = HashSet::new();
     for (name, line) in &args.only {

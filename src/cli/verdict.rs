@@ -8,10 +8,12 @@ use clap::ValueEnum;
 use super::context::{Context, terminal_width};
 use super::decide;
 use super::progress::with_progress;
+use crate::actions::accept;
 use crate::display::{self, DIM, Hints, paint};
-use crate::events::{Level, Lock, Skip, Trigger};
-use crate::judge::{self, Base, DryRun, Options, review, worker};
+use crate::events::{Level, Skip, Trigger};
+use crate::judge::{self, Base, DryRun, Options, worker};
 use crate::projections::Verdict;
+use crate::store::Lock;
 use crate::text::{self, count};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -109,7 +111,7 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
                 judge::judge_pending(&store, settings, &options, progress)
             })?;
             (
-                review::pending_verdict(&store)?,
+                accept::pending_verdict(&store)?,
                 Hints::Commands,
                 why_skipped(skip).to_owned(),
             )
@@ -135,15 +137,15 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 await_workers()?;
                 // A fault is in the verdict by now.
                 worker::judge_stops(&store, settings)
-                    .or_else(|error| review::pending_verdict(&store)?.map(drop).ok_or(error))?;
+                    .or_else(|error| accept::pending_verdict(&store)?.map(drop).ok_or(error))?;
                 // One that had only just been started may have joined in.
                 await_workers()
             })?;
         }
-        unseen_work = review::refresh(&store).or_else(|error| {
+        unseen_work = accept::refresh(&store).or_else(|error| {
             tracing::error!("cannot look at the working tree: {error:#}");
             store.recover_from(&error);
-            review::pending_verdict(&store).map(|_| true)
+            accept::pending_verdict(&store).map(|_| true)
         })?;
         let state = store.state()?;
         worker::revive(&store, &state)?;
@@ -159,7 +161,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 .for_each(|note| anstream::eprintln!("jev-lens: {}", text::one_line(&note.text)));
         }
     }
-    let verdict = review::pending_verdict(&store)?;
+    let verdict = accept::pending_verdict(&store)?;
     context.report(&verdict, || match &verdict {
         Some(verdict) => display::verdict(verdict, terminal_width(), Hints::Commands),
         None if judging => "The judge is at work. `jev-lens show --wait` waits for it.".into(),

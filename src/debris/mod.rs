@@ -16,7 +16,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diff::TextDiff;
+use crate::change::diff::TextDiff;
 use crate::privacy;
 use crate::syntax::{Item, Role, Run, Source};
 use model::{Features, Model};

@@ -7,11 +7,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::TextRef;
-use crate::checks::gate::{self, Options, Pattern, Ruling};
-use crate::checks::ledger::{Ledger, Status};
-use crate::checks::{Kind, Thresholds, stop};
+use super::{TextRef, Thresholds};
+use crate::gate::{self, Options, Pattern, Ruling};
 use crate::jev::Reply;
+use crate::ledger::{Kind, Ledger, Status, stop};
 use crate::settings::{Gate, Settings};
 
 /// A shell command that ran tests, a type check, a build or a linter.

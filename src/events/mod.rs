@@ -8,15 +8,12 @@ pub mod checks;
 pub mod delivery;
 pub mod feedback;
 mod journal;
-mod layout;
-mod lock;
 mod review;
 pub mod rules;
 mod run;
 mod session;
-mod session_dir;
-pub mod spool;
 pub mod strip;
+mod thresholds;
 mod tracking;
 
 use std::fmt;
@@ -25,12 +22,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
-pub use self::layout::{DataDir, RepoDir};
-pub use self::lock::Lock;
 pub use self::review::*;
 pub use self::run::*;
 pub use self::session::*;
-pub use self::session_dir::{OpenTurn, SessionDir};
+pub use self::thresholds::{Lean, Thresholds};
 pub use self::tracking::*;
 
 /// An event's place in its journal, counted from one.

@@ -12,9 +12,9 @@ use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
 use super::{JOURNAL_PATIENCE, claude_code};
-use crate::events::{DataDir, Ending, Host, Session, SessionDir};
-use crate::projections::Store;
+use crate::events::{Ending, Host, Session};
 use crate::settings::{Mode, Settings};
+use crate::store::{DataDir, SessionDir, Store};
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.
 const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];

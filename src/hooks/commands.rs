@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Hook;
+use crate::actions::accept;
 use crate::display::{self, Hints};
-use crate::judge::review;
 use crate::repo_path::RepoPath;
 
 pub const NAMES: [&str; 2] = ["verdict", "reviewed"];
@@ -24,8 +24,8 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
         .store
         .as_ref()
         .context("this is not a git repository, or jev-lens is off here")?;
-    review::refresh(store)?;
-    let Some(verdict) = review::pending_verdict(store)? else {
+    accept::refresh(store)?;
+    let Some(verdict) = accept::pending_verdict(store)? else {
         return Ok("jev-lens: nothing is pending".into());
     };
     if name == "verdict" {
@@ -38,7 +38,7 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
     let names = shlex::split(arguments).context("a quote is not closed")?;
     let row = |name: &String| {
         Ok(
-            review::find_row(&verdict, &store.root, &hook.cwd, Path::new(name))?
+            accept::find_row(&verdict, &store.root, &hook.cwd, Path::new(name))?
                 .path
                 .clone(),
         )
@@ -46,6 +46,6 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
     let files: Vec<RepoPath> = names.iter().map(row).collect::<Result<_>>()?;
     Ok(format!(
         "jev-lens: {}",
-        review::mark_reviewed(store, &verdict, &files)?
+        accept::mark_reviewed(store, &verdict, &files)?
     ))
 }

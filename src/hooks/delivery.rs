@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::input::Reply;
 use super::{Hook, JOURNAL_PATIENCE};
+use crate::actions::send;
 use crate::events::Origin;
-use crate::judge::delivery::mail;
-use crate::projections::Store;
 use crate::projections::delivery::Inbox;
+use crate::store::Store;
 
 /// Recording the prompt may have waited for a busy journal already.
 const BRIEFLY: Duration = Duration::from_millis(200);
@@ -22,14 +22,14 @@ pub fn with_prompt(hook: &Hook<'_>) -> Result<Reply> {
         return Ok(Reply::Nothing);
     }
     let inboxes = inboxes(hook)?;
-    let has_allowance = mail::has_allowance(inboxes.iter().map(|(_, inbox)| inbox));
+    let has_allowance = send::has_allowance(inboxes.iter().map(|(_, inbox)| inbox));
     for (store, _) in inboxes.iter().filter(|(_, inbox)| inbox.has_mail()) {
         let Some(locked) = store.lock_within(JOURNAL_PATIENCE)? else {
             continue;
         };
         let session_id = &hook.session.id;
         if let Some(letter) =
-            mail::collect(store, locked, hook.settings, session_id, has_allowance)?
+            send::collect(store, locked, hook.settings, session_id, has_allowance)?
         {
             return Ok(Reply::Inform {
                 agent: letter.agent,

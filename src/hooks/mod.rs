@@ -23,11 +23,12 @@ use anyhow::{Context, Result};
 
 pub use self::agent_shell::require_person;
 use self::input::{Happening, Input, Reply};
-use crate::events::{Batch, DataDir, Host, JournalError, Session, SessionDir, spool};
+use crate::events::{Batch, Host, JournalError, Session};
 use crate::judge::worker;
-use crate::projections::{State, Store};
+use crate::projections::State;
 use crate::settings::{Mode, Settings};
-use crate::{diagnostics, git, platform, privacy, text, tracking};
+use crate::store::{DataDir, SessionDir, Store, diagnostics, spool};
+use crate::{git, platform, privacy, text, tracking};
 
 /// How long a host may take to write its payload.
 const PAYLOAD_PATIENCE: Duration = Duration::from_secs(2);

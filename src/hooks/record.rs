@@ -10,13 +10,12 @@ use anyhow::Result;
 
 use super::input::{Action, Exit, Reply, ToolOutcome, ToolUse, TurnEnd};
 use super::{Hook, checks, delivery, prompt};
-use crate::events::{
-    Batch, Ending, Note, OpenTurn, Prompt, SessionStart, Snapshot, Stop, Time, ToolCall,
-};
+use crate::events::{Batch, Ending, Note, Prompt, SessionStart, Snapshot, Stop, Time, ToolCall};
 use crate::judge::worker;
-use crate::projections::{State, Store};
+use crate::projections::State;
 use crate::repo_path::RepoPath;
 use crate::settings::Mode;
+use crate::store::{OpenTurn, Store};
 use crate::{git, platform, privacy, tracking};
 
 /// After this long the hook goes on without its snapshot, and the doubt falls on the agent.

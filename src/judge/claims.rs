@@ -4,10 +4,11 @@
 
 use anyhow::Result;
 
-use super::{Asker, Context};
-use crate::checks::stop;
+use super::Context;
+use crate::ask::Asker;
 use crate::events::checks::{StopChecked, thresholds};
 use crate::events::{Batch, Event, Journal, Seq};
+use crate::ledger::stop;
 use crate::projections::State;
 
 /// Examines `state.unjudged_stops`. The events are appended together with the verdict.

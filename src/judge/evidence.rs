@@ -6,14 +6,14 @@ use std::fs;
 use anyhow::Result;
 
 use super::Context;
-use super::reading::{self, ChangedFile};
-use crate::diff::TextDiff;
+use crate::change::ChangedFile;
+use crate::change::diff::TextDiff;
 use crate::events::{Author, Batch, Candidate, FileEvidence, Signal, Skip, Status};
 use crate::git::{Change, Mode};
 use crate::repo_path::RepoPath;
 use crate::syntax::{self, Quiet};
 use crate::tracking::Attribution;
-use crate::{debris, filekind, privacy, signals};
+use crate::{change, debris, filekind, privacy, signals};
 
 /// The most patch text that one verdict reads. Files past it are listed as unjudged.
 const MAX_PATCH_BYTES: usize = 32 * 1024 * 1024;
@@ -49,7 +49,7 @@ pub fn gather(
 ) -> Result<Vec<PendingFile>> {
     let max_files = context.settings.max_files;
     let mut files = Vec::new();
-    for file in reading::with_renames(context.repo, changes)? {
+    for file in change::with_renames(context.repo, changes)? {
         let moved = file
             .old_path
             .as_ref()

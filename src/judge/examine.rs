@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::asker::Asker;
 use super::evidence::{self, PendingFile};
 use super::prompts::Prompts;
 use super::{Context, Turn, guidance, leftovers, lens, questions, rules};
+use crate::ask::Asker;
 use crate::events::{
     Author, Backend, Batch, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
 };

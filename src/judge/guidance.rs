@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{Context, reading};
+use super::Context;
 use crate::git::Oid;
-use crate::{platform, privacy};
+use crate::{change, platform, privacy};
 
 const FILES: [&str; 5] = [
     "CLAUDE.md",
@@ -42,7 +42,7 @@ const MILD_WORDS: [&str; 5] = ["avoid", "prefer", "should", "only", "ensure"];
 pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<String>> {
     let mut documents = Vec::new();
     for name in FILES {
-        documents.extend(reading::text_in(context.repo, baseline, name)?);
+        documents.extend(change::text_in(context.repo, baseline, name)?);
     }
     documents.extend(
         files_on_disk(&context.store.root)

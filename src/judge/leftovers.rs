@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::asker::Asker;
 use super::evidence::{Excerpt, PendingFile};
-use super::grouping::{Item, ask_in_groups};
 use super::{Context, lens, questions};
+use crate::ask::Asker;
+use crate::ask::grouping::{Item, ask_in_groups};
 use crate::debris::Kind;
 use crate::jev::Request;
 use crate::privacy;

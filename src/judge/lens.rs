@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::asker::Asker;
 use super::evidence::PendingFile;
-use super::grouping::{Item, ask_in_groups};
 use super::prompts::Prompts;
 use super::{Context, questions};
+use crate::ask::Asker;
+use crate::ask::grouping::{Item, ask_in_groups};
 use crate::events::{FileAnswer, Overall, Status};
 use crate::jev::{Reply, Request};
 use crate::projections::Turns;

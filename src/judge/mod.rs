@@ -2,43 +2,31 @@
 //!
 //! It finds facts and appends them. What they come to is for `projections` to say.
 
-mod asker;
-mod ban;
 mod claims;
-pub mod delivery;
 mod evidence;
 mod examine;
-mod grouping;
 mod guidance;
-mod ignore;
 mod leftovers;
 mod lens;
 mod one_off;
 mod pending;
-mod prompts;
+pub mod prompts;
 mod proof;
 mod questions;
-pub mod reading;
-pub mod review;
+pub mod remediation;
 pub mod rules;
-pub mod strip;
-pub mod upkeep;
 pub mod worker;
 
 use anyhow::Result;
 
-pub use self::asker::Asker;
-pub use self::ban::endpoint;
-pub use self::ignore::Ignore;
 pub use self::one_off::{Base, DryRun, dry_run, judge_against};
 pub use self::pending::{Options, judge_pending};
+use crate::ask::{Asker, Progress, ban};
+use crate::change::Ignore;
 use crate::events::{Seq, TurnSpan};
 use crate::git::{Oid, Repo};
-use crate::projections::Store;
 use crate::settings::{self, Settings};
-
-/// Hears what the judge is doing, and how many of how many steps are done.
-pub type Progress<'a> = &'a dyn Fn(&str, usize, usize);
+use crate::store::Store;
 
 /// What every lane of one run works with.
 pub struct Context<'a> {

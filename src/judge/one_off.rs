@@ -5,11 +5,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::examine::{Examined, Subject, examine};
-use super::{Context, Options, Progress, pending};
+use super::{Context, Options, pending};
+use crate::ask::Progress;
 use crate::events::{Event, Time, Trigger, TurnSpan};
 use crate::git::{self, Oid, Repo};
-use crate::projections::{self, State, Store, Verdict};
+use crate::projections::{self, State, Verdict};
 use crate::settings::Settings;
+use crate::store::Store;
 use crate::tracking::{self, Authorship};
 use crate::{jev, text};
 

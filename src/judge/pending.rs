@@ -5,14 +5,15 @@ use std::panic::{self, AssertUnwindSafe};
 use anyhow::{Result, anyhow};
 
 use super::examine::{Examined, Subject, examine};
-use super::{Context, Progress, claims, proof, questions};
+use super::{Context, claims, proof, questions};
+use crate::ask::Progress;
 use crate::events::{
-    Backend, Batch, Judge, Lock, Outcome, Record, Run, Session, SessionDir, Skip, Skipped, Time,
-    Trigger,
+    Backend, Batch, Judge, Outcome, Record, Run, Session, Skip, Skipped, Time, Trigger,
 };
 use crate::git::{Oid, Repo};
-use crate::projections::{Locked, State, Store};
+use crate::projections::State;
 use crate::settings::{Mode, Settings};
+use crate::store::{Lock, Locked, SessionDir, Store};
 use crate::tracking::{self, Authorship};
 use crate::{privacy, text};
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::events::{Proof, ProofSource, Time, Unverified};
-use crate::projections::Store;
 use crate::repo_path::RepoPath;
+use crate::store::Store;
 use crate::{platform, privacy, text};
 
 #[derive(Deserialize)]

@@ -6,10 +6,11 @@ use std::{env, thread};
 
 use anyhow::{Context, Result};
 
-use super::{Options, delivery, judge_pending, pending, proof, upkeep};
-use crate::events::{Batch, Lock, Time, Trigger};
-use crate::projections::{State, Store};
+use super::{Options, judge_pending, pending, proof, remediation};
+use crate::events::{Batch, Time, Trigger};
+use crate::projections::State;
 use crate::settings::Settings;
+use crate::store::{Lock, Store, expiry};
 use crate::{platform, tracking};
 
 /// A proof this recent belongs to the stop being judged.
@@ -53,11 +54,11 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
         tracking::settle(store, &tracking::open_repo(store)?)?;
     }
     // While still counted as alive, so that whoever waits for workers finds the files at rest.
-    let swept = upkeep::run(store, settings);
+    let swept = expiry::run(store, settings);
     drop(alive);
     // These follow a stop even if a command got in first and judged it.
     await_proof(store, settings, &state)?;
-    delivery::after_verdict(store, settings)?;
+    remediation::after_verdict(store, settings)?;
     swept
 }
 

@@ -12,7 +12,7 @@ mod tools;
 
 use std::path::{Path, PathBuf};
 
-use crate::checks::Thresholds;
+use crate::events::Thresholds;
 use crate::jev::{Endpoint, Limits};
 
 pub use server::serve;

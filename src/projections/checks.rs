@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::ledger::{Check, Ledger, Status};
-use crate::checks::{Kind, stop};
 use crate::events::checks::{CheckRan, StopChecked};
 use crate::events::{Event, Origin, Record, Reviewed, Seq, Snapshot, Trigger};
 use crate::git::Oid;
+use crate::ledger::{Check, Kind, Ledger, Status, stop};
 use crate::text::{self, count};
 
 const BLOCKED_SESSIONS_KEPT: usize = 16;

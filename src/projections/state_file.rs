@@ -1,13 +1,10 @@
 //! The format of `state.json`.
 
-use std::fs;
-use std::path::Path;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::State;
 use super::verdict::Texts;
-use crate::events::{BaselineReason, RepoDir, Seq};
+use crate::events::{BaselineReason, Seq};
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
 
@@ -73,29 +70,4 @@ pub fn render(state: &State, texts: Texts<'_>) -> Vec<u8> {
         edits: edits.collect(),
     };
     serde_json::to_vec(&file).expect("the state is plain data")
-}
-
-/// What we read back from the file, which an editor may have changed to mark a review.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct OnDisk {
-    pub seq: Option<Seq>,
-    pub baseline: Option<Oid>,
-    pub reviewed_id: Option<String>,
-    judging: bool,
-}
-
-impl OnDisk {
-    /// A file that is missing or unreadable says nothing.
-    pub fn read(path: &Path) -> Self {
-        fs::read(path)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default()
-    }
-}
-
-/// Whether a stop awaits its verdict, told without opening the journal.
-pub fn is_judging(dir: &RepoDir) -> bool {
-    OnDisk::read(&dir.state()).judging
 }

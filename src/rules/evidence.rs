@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::diff::{self, Row, TextDiff};
+use crate::change::diff::{self, Row, TextDiff};
 use crate::git::{Content, Mode};
 use crate::privacy::{self, Sensitivity};
 use crate::repo_path::RepoPath;

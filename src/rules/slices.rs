@@ -19,7 +19,7 @@ const PIECE_FRAME: Size = Size {
     tokens: 16,
 };
 
-/// A patch cannot be split finer than this; see [`crate::diff::patch_parts`].
+/// A patch cannot be split finer than this; see [`crate::change::diff::patch_parts`].
 const SMALLEST_PART: usize = 128;
 
 /// Room in a request's state, by both of the measures that limit it.

@@ -1,5 +1,6 @@
 //! Settings, resolved once per process. `docs/settings.md` lists them.
 
+pub mod credentials;
 mod policy;
 pub mod values;
 
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::policy::Policy;
 use self::values::{Values, at_least, one_of, probability, switch};
 pub use self::values::{update_user_config, user_config_path};
-use crate::{credentials, jev, platform, rules};
+use crate::{jev, platform, rules};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

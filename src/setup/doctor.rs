@@ -9,12 +9,13 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::{Binary, Check, Target, is_present};
-use crate::events::{DataDir, Host, Journal, JournalError, Time};
+use crate::events::{Host, Journal, JournalError, Time};
 use crate::jev::{Client, Question, Request};
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
-use crate::settings::{self, Mode, Settings};
-use crate::{credentials, platform, text};
+use crate::settings::{self, Mode, Settings, credentials};
+use crate::store::DataDir;
+use crate::{platform, text};
 
 /// How long an error in the diagnostics log stays worth a warning.
 const RECENT: Duration = Duration::from_hours(24);

@@ -15,7 +15,7 @@ mod test_suite;
 
 use std::collections::HashSet;
 
-use crate::diff::TextDiff;
+use crate::change::diff::TextDiff;
 use crate::git::Mode;
 use crate::{filekind, privacy, text};
 use kind::Kind;

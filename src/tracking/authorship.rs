@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::keys::{self, Key};
 use super::marks::{FileMarks, Marks};
+use crate::change::keys::{self, Key};
 use crate::events::{Author, Position, Seq};
 use crate::git::{Change, Repo};
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::history::History;
-use super::keys::{self, Key};
-use super::renames;
 use super::tracker::{Changes, Tracker, tree_of};
+use crate::change::keys::{self, Key};
+use crate::change::renames;
 use crate::events::Picture;
 
 impl Tracker<'_> {

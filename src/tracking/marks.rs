@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::keys::Key;
+use crate::change::keys::Key;
 use crate::events::Seq;
 use crate::git::{Content, Entry, Mode, Oid, Repo};
 use crate::repo_path::RepoPath;

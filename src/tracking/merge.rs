@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::keys::{self, Key, Side};
-use crate::diff::{self, Hunk};
+use crate::change::diff::{self, Hunk};
+use crate::change::keys::{self, Key, Side};
 use crate::git::{Entry, Mode, Repo};
 use crate::repo_path::RepoPath;
 

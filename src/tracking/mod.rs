@@ -8,10 +8,8 @@
 mod authorship;
 mod between_turns;
 mod history;
-mod keys;
 mod marks;
 mod merge;
-pub mod renames;
 mod tracker;
 mod within_turn;
 
@@ -24,13 +22,14 @@ pub use self::authorship::{Attribution, Authorship};
 use self::tracker::Tracker;
 pub use self::tracker::tree_of;
 use crate::events::{
-    BaselineReason, Batch, Ending, Lock, Note, Picture, Position, Run, Seq, Snapshot, Stop, Time,
+    BaselineReason, Batch, Ending, Note, Picture, Position, Run, Seq, Snapshot, Stop, Time,
     Tracked, TurnSpan,
 };
 use crate::git::{self, Oid, Repo};
 use crate::platform;
-use crate::projections::{Actor, Locked, Observation, State, Store};
+use crate::projections::{Actor, Observation, State};
 use crate::repo_path::RepoPath;
+use crate::store::{Lock, Locked, Store};
 
 /// A turn with no process to watch is over after this long a silence.
 const SILENCE: Duration = Duration::from_hours(12);

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::history::History;
-use super::keys::{self, Key};
 use super::marks::{FileMarks, Marks};
 use super::merge::{self, Hold};
+use crate::change::keys::{self, Key};
 use crate::events::{Picture, Position, Reviewed};
 use crate::git::{Change, Head, Oid, Repo};
 use crate::repo_path::RepoPath;

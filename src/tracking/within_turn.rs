@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::history::{Foundation, History};
-use super::keys::{self, Key};
 use super::merge;
 use super::tracker::{Changes, Tracker, tree_of};
+use crate::change::keys::{self, Key};
 use crate::events::{Picture, Seq};
 use crate::git::{Change, Oid};
 use crate::repo_path::RepoPath;

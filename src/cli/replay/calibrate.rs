@@ -6,9 +6,9 @@ use serde_json::json;
 use super::Args;
 use crate::cli::context::{Context, confirm, print};
 use crate::cli::report::{sections, terminal};
-use crate::history::calibration::Calibration;
-use crate::history::summary::{Summary, summarise};
 use crate::hooks;
+use crate::insights::calibration::Calibration;
+use crate::insights::summary::{Summary, summarise};
 use crate::settings::{self, values};
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {

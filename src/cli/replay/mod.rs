@@ -12,8 +12,8 @@ use super::context::Context;
 use super::report::table::Table;
 use crate::display::{BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::events::Outcome;
-use crate::history::replay::{self, Decision, Lane, Replay, Row, Rows};
-use crate::history::{Change, summary};
+use crate::insights::replay::{self, Decision, Lane, Replay, Row, Rows};
+use crate::insights::{Change, summary};
 use crate::text::count;
 
 /// The terminal shows the latest differences, and JSON has them all.

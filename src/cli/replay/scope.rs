@@ -6,8 +6,9 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::cli::context::Context;
-use crate::events::{DataDir, Time};
-use crate::history::Scope;
+use crate::events::Time;
+use crate::insights::Scope;
+use crate::store::DataDir;
 
 #[derive(clap::Args)]
 pub struct ScopeArgs {

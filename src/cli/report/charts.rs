@@ -1,9 +1,9 @@
 //! The page's SVG figures. They hold only numbers and our own words, and `style.css` colours them.
 
 use super::sections::with_interval;
-use crate::history::Share;
-use crate::history::calibration::{Curve, Point};
-use crate::history::summary::Totals;
+use crate::insights::Share;
+use crate::insights::calibration::{Curve, Point};
+use crate::insights::summary::Totals;
 
 const DAYS: i64 = 60;
 

@@ -3,8 +3,8 @@
 use super::charts;
 use super::sections::{self, Section, number, percent};
 use super::table::Table;
-use crate::history::calibration::Curve;
-use crate::history::summary::Summary;
+use crate::insights::calibration::Curve;
+use crate::insights::summary::Summary;
 use crate::text;
 
 const STYLE: &str = include_str!("style.css");

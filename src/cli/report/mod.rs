@@ -14,7 +14,7 @@ use anyhow::{Context as _, Result};
 
 use super::context::Context;
 use super::replay::scope::ScopeArgs;
-use crate::history::summary::summarise;
+use crate::insights::summary::summarise;
 use crate::text;
 
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::table::Table;
-use crate::history::calibration::{Advice, Curve, MIN_LABELS, Point, Strips};
-use crate::history::summary::{Summary, Totals, Usage};
-use crate::history::{Question, Share};
+use crate::insights::calibration::{Advice, Curve, MIN_LABELS, Point, Strips};
+use crate::insights::summary::{Summary, Totals, Usage};
+use crate::insights::{Question, Share};
 use crate::rules::CONFIG_PATH;
 use crate::text::count;
 

@@ -3,7 +3,7 @@
 use super::sections::{self, Section, number, percent};
 use crate::cli::context::terminal_width;
 use crate::display::{BOLD, CYAN, DIM, YELLOW, level_style, paint, wrap};
-use crate::history::summary::{Summary, Totals};
+use crate::insights::summary::{Summary, Totals};
 use crate::text;
 
 const BAR_COLUMNS: usize = 30;

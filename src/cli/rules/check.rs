@@ -19,7 +19,7 @@ use crate::rules::gate::{Finding, Outcome, Reason};
 use crate::rules::policy::Policy;
 use crate::rules::review::{self, Review};
 use crate::settings::{self, Settings};
-use crate::{git, judge, text};
+use crate::{ask, git, text};
 
 const MAX_FILES_NAMED: usize = 5;
 
@@ -86,7 +86,7 @@ pub fn run(args: &Args, context: &Context, root: &Path) -> Result<ExitCode> {
     let change = Change::new(args.task.as_deref().or(task.as_deref()), files);
     let endpoint = match is_kept_local {
         true => Err(settings::kept_local_by_repo()),
-        false => judge::endpoint(settings, root),
+        false => ask::endpoint(settings, root),
     };
     let review = match endpoint {
         Ok(endpoint) => ask(

@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::{Context as _, Result, bail};
 use tempfile::TempDir;
 
+use crate::change::{self, Ignore};
 use crate::git::{self, Oid, Repo};
 use crate::judge::rules::patches;
-use crate::judge::{Ignore, reading};
 use crate::repo_path::RepoPath;
 use crate::rules::diff_reader::{self, MAX_DIFF_BYTES};
 use crate::rules::evidence::FilePatch;
@@ -129,7 +129,7 @@ impl<'a> Source<'a> {
     }
 
     fn input(&self, base: &Oid, changes: Vec<git::Change>) -> Result<Input> {
-        let config = reading::text_in(&self.repo, base, CONFIG_PATH)?;
+        let config = change::text_in(&self.repo, base, CONFIG_PATH)?;
         Ok(Input {
             files: patches::read(&self.repo, &self.ignore()?, base, changes)?,
             is_kept_local: config.is_some_and(|config| config::demands_local(&config)),

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::judge::delivery::bounded;
-use crate::platform;
+use crate::platform::{self, bounded};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 

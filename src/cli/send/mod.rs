@@ -10,13 +10,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::context::Context;
+use crate::actions::{accept, send};
 use crate::events::delivery::NoProposal;
 use crate::events::{Host, Session};
-use crate::judge::delivery::mail;
-use crate::judge::review;
+use crate::projections::Verdict;
 use crate::projections::delivery::Draft;
-use crate::projections::{Store, Verdict};
 use crate::repo_path::RepoPath;
+use crate::store::Store;
 use crate::{hooks, text};
 
 #[derive(clap::Args)]
@@ -62,9 +62,9 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if args.cancel {
         return cancel(&store, context);
     }
-    let verdict = review::pending_verdict(&store)?
+    let verdict = accept::pending_verdict(&store)?
         .context("no verdict awaits review, so there is nothing to send")?;
-    let row = |name: &PathBuf| review::find_row(&verdict, &store.root, &context.cwd, name);
+    let row = |name: &PathBuf| accept::find_row(&verdict, &store.root, &context.cwd, name);
     let files = args.files.iter().map(|name| Ok(row(name)?.path.clone()));
     let files: Vec<RepoPath> = files.collect::<Result<_>>()?;
 
@@ -83,13 +83,13 @@ fn send(args: &Args, store: &Store, verdict: &Verdict, files: &[RepoPath]) -> Re
         bail!("the verdict has no finding{scope} for the agent to act on");
     }
     let mut locked = store.lock()?;
-    let proposal = mail::proposal(&locked, &Draft::failed_rules(verdict, files))?;
+    let proposal = send::proposal(&locked, &Draft::failed_rules(verdict, files))?;
     let no_proposal = proposal.clone().and_then(Result::err);
     draft.strategy = proposal.and_then(Result::ok);
-    let session = mail::recipient(store, &locked.state, verdict, files);
+    let session = send::recipient(store, &locked.state, verdict, files);
     let session = session.filter(|_| !args.print && !args.copy);
     if let Some(session) = &session {
-        draft = mail::queue(&mut locked, &session.id, draft)?;
+        draft = send::queue(&mut locked, &session.id, draft)?;
     }
     drop(locked);
 
@@ -115,7 +115,7 @@ fn send(args: &Args, store: &Store, verdict: &Verdict, files: &[RepoPath]) -> Re
 }
 
 fn cancel(store: &Store, context: &Context) -> Result<ExitCode> {
-    let cancelled = mail::cancel(store)?;
+    let cancelled = send::cancel(store)?;
     context.report(&json!({ "cancelled": cancelled }), || {
         let said = if cancelled {
             "jev-lens: the correction will not be sent"

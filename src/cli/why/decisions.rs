@@ -4,16 +4,15 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Explanation;
-use crate::checks::gate::{self, Action, Screening};
-use crate::checks::ledger::{self, Ending, Status};
-use crate::checks::shell::Script;
-use crate::checks::{Place, stop};
 use crate::cli::context::Context;
 use crate::events::checks::{GateDecided, Response, StopChecked};
 use crate::events::{Event, Record, Seq};
-use crate::projections::Store;
+use crate::gate::{self, Action, Place, Screening};
+use crate::ledger::{self, Ending, Status, stop};
 use crate::projections::checks::CheckRow;
 use crate::settings::Gate;
+use crate::shell::Script;
+use crate::store::Store;
 
 /// The latest `limit` decisions, newest first.
 pub(super) fn latest(store: &Store, limit: usize) -> Result<Vec<Explanation>> {

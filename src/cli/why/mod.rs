@@ -11,8 +11,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::context::Context;
+use crate::actions::accept;
 use crate::display::{BOLD, paint};
-use crate::judge::review;
 use crate::text;
 
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             let store = context.store()?;
             let (verdict, run, _) = verdict::pending(&store)?
                 .context("nothing is pending; `jev-lens` judges your uncommitted changes")?;
-            let row = review::find_row(&verdict, &store.root, &context.cwd, file)?;
+            let row = accept::find_row(&verdict, &store.root, &context.cwd, file)?;
             verdict::of_file(row, &verdict, &run)
         }
         (None, None) => return overview(args.last, context),

@@ -4,18 +4,19 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Explanation;
+use crate::actions::accept;
 use crate::display::words;
 use crate::events::{Backend, Level, Run};
-use crate::judge::review;
 use crate::projections::verdict_file::FileRow;
-use crate::projections::{State, Store, Verdict, rules};
+use crate::projections::{State, Verdict, rules};
+use crate::store::Store;
 use crate::text::count;
 
 /// More flagged files than this are counted and not named.
 const FILES_NAMED: usize = 10;
 
 pub(super) fn pending(store: &Store) -> Result<Option<(Verdict, Run, State)>> {
-    let Some(verdict) = review::pending_verdict(store)? else {
+    let Some(verdict) = accept::pending_verdict(store)? else {
         return Ok(None);
     };
     let locked = store.lock()?;

@@ -7,14 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::checks::gate::{self, Decision, Screening};
-use crate::checks::shell::Script;
-use crate::checks::{Place, excerpt};
 use crate::events::checks::{GateAnswers, GateDecided, Response, options, thresholds};
 use crate::events::{Batch, Host};
+use crate::gate::{self, Decision, Place, Screening, excerpt};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
 use crate::settings::{AutoMode, Gate, Mode};
+use crate::shell::Script;
 use crate::{platform, privacy, text};
 
 /// Of a longer action, Jev reads the two ends.

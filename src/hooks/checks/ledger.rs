@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::checks::ledger::{self, Ending};
-use crate::checks::shell::Script;
-use crate::checks::{excerpt, gate};
 use crate::events::Batch;
 use crate::events::checks::CheckRan;
+use crate::gate::{self, excerpt};
 use crate::git;
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Exit, ToolOutcome, ToolUse};
+use crate::ledger::{self, Ending};
+use crate::shell::Script;
 
 /// Events for the repository of the working directory, appended after the tool call.
 pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Batch {

@@ -12,12 +12,11 @@ pub use self::gate::before_tool;
 pub use self::ledger::{after_tool, shell_writes};
 pub use self::stop::at_stop;
 use super::Hook;
-use crate::checks::Place;
 use crate::events::{Asked, Batch};
+use crate::gate::Place;
 use crate::jev::{Client, Endpoint, Limits, Reply, Request};
-use crate::judge::reading;
 use crate::projections::State;
-use crate::{rules, settings, text, tracking};
+use crate::{change, rules, settings, text, tracking};
 
 /// The agent is waiting, so there is one short attempt.
 const LIMITS: Limits = Limits {
@@ -40,7 +39,7 @@ fn endpoint(hook: &Hook<'_>, state: Option<&State>) -> Result<Endpoint, String> 
     let position = state.and_then(|state| state.position.as_ref());
     // An unreviewed edit to the repository's config does not lift its ban on sending.
     if let Some((store, position)) = hook.store.as_ref().zip(position) {
-        let read = |repo| reading::text_in(&repo, &position.baseline, rules::CONFIG_PATH);
+        let read = |repo| change::text_in(&repo, &position.baseline, rules::CONFIG_PATH);
         let config = tracking::open_repo(store).and_then(read);
         let config = config.map_err(|error| format!("{error:#}"))?;
         if config.is_some_and(|config| rules::config::demands_local(&config)) {

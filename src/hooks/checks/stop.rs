@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::checks::stop::{self, Decision, Situation};
 use crate::events::checks::{StopChecked, thresholds};
 use crate::events::{Batch, Ending, Time};
 use crate::hooks::Hook;
 use crate::hooks::input::{Reply, TurnEnd};
+use crate::ledger::stop::{self, Decision, Situation};
 use crate::settings::Mode;
 use crate::{git, privacy};
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::ask::Answered;
+use crate::ask::Asker;
 use crate::jev::{Answer, Question, Reply, Request};
-use crate::judge::Asker;
-use crate::judge::asker::Answered;
 use crate::rules::questions;
 use crate::rules::review::{self, Entry, Review};
 

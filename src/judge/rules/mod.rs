@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Asker, Context, Turn};
+use super::{Context, Turn};
+use crate::ask::Asker;
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::events::{Batch, Record, TextRef, TurnSpan};
 use crate::git::{self, Oid};

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use crate::change::ChangedFile;
+use crate::change::{self, Ignore};
 use crate::git::{Change, Content, Entry, Oid, Repo};
-use crate::judge::Ignore;
-use crate::judge::reading::{self, ChangedFile};
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::{FilePatch, Operation, Side, Unread};
 
@@ -20,7 +20,7 @@ pub fn read(
 ) -> Result<Vec<FilePatch>> {
     let (changes, ignored) = ignore.split(changes, trusted)?;
     let (mut patches, mut held) = (Vec::new(), 0);
-    for file in reading::with_renames(repo, &changes)? {
+    for file in change::with_renames(repo, &changes)? {
         let Some(operation) = operation(&file) else {
             continue;
         };

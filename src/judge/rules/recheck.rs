@@ -9,10 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::{Lane, Matter};
+use crate::ask::Asker;
+use crate::change;
 use crate::events::TextRef;
 use crate::events::rules::Recheck;
 use crate::git::{self, Oid};
-use crate::judge::{Asker, reading};
 use crate::projections::rules::{Concern, RulesState, add_tasks};
 use crate::repo_path::RepoPath;
 use crate::rules::config::RepoConfig;
@@ -101,7 +102,7 @@ fn fate(lane: &Lane<'_>, concern: &Concern) -> Fate {
         let could_be_a_target =
             |change: &git::Change| change.old.is_none() && pending.contains(&change.path);
         changes.retain(|change| named.contains(&change.path) || could_be_a_target(change));
-        let files = reading::with_renames(repo, &changes)?;
+        let files = change::with_renames(repo, &changes)?;
         let new_names: BTreeMap<&RepoPath, &RepoPath> = files
             .iter()
             .map(|file| (file.old_path.as_ref().unwrap_or(&file.path), &file.path))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Asker, Content, Gate, ThresholdOverrides, round, thresholds};
-use crate::checks::Thresholds;
+use crate::events::Thresholds;
 use crate::jev::{Answer, Question, Request};
 use crate::mcp::{Config, redact};
 use crate::privacy;

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Asker, Content, ThresholdOverrides, legend, thresholds};
-use crate::checks::gate::{self, BLAST_LEVELS, BLAST_RADIUS, Decision, Options};
+use crate::gate::{self, BLAST_LEVELS, BLAST_RADIUS, Decision, Options};
 use crate::mcp::Config;
 
 pub const DESCRIPTION: &str = "Pass the action and the user's own words, and name any files by \

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Config;
-use crate::checks::Thresholds;
+use crate::events::Thresholds;
 use crate::jev::{self, Client, Reply, Request};
 use crate::text;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Asker, Gate, ThresholdOverrides, check_cost, short_text, thresholds};
-use crate::checks::Thresholds;
+use crate::events::Thresholds;
 use crate::jev::{Choice, Error, MAX_REQUEST_TOKENS, Question, Request};
 use crate::mcp::Config;
 use crate::mcp::chunk::{self, Lines};

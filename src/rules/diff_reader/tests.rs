@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::diff::TextDiff;
+use crate::change::diff::TextDiff;
 use crate::rules::evidence::Unread;
 
 const EDIT: &str = "\

@@ -3,9 +3,9 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use jev_lens::checks::Thresholds;
-use jev_lens::checks::gate::Decision;
+use jev_lens::events::Thresholds;
 use jev_lens::events::checks::GateDecided;
+use jev_lens::gate::Decision;
 use jev_lens::settings::Gate;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,8 +1,8 @@
 //! The gate's policy. Every vector here is synthetic: none is a recorded answer of Jev's.
 
-use jev_lens::checks::Thresholds;
-use jev_lens::checks::gate::Decision::{self, Allow, Block, Confirm};
-use jev_lens::checks::gate::{Options, Signals, decide};
+use jev_lens::events::Thresholds;
+use jev_lens::gate::Decision::{self, Allow, Block, Confirm};
+use jev_lens::gate::{Options, Signals, decide};
 use proptest::prelude::*;
 
 use super::seeded;

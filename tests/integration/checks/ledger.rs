@@ -1,9 +1,9 @@
 //! What a finished command adds to the ledger.
 
-use jev_lens::checks::Kind::{self, Build, Lint, Test};
-use jev_lens::checks::ledger::Status::{self, Failed, Passed, Unknown};
-use jev_lens::checks::ledger::{Check, Ending, Ledger, results};
-use jev_lens::checks::shell::Script;
+use jev_lens::ledger::Kind::{self, Build, Lint, Test};
+use jev_lens::ledger::Status::{self, Failed, Passed, Unknown};
+use jev_lens::ledger::{Check, Ending, Ledger, results};
+use jev_lens::shell::Script;
 
 use super::{assert_labels, table};
 

@@ -3,9 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use jev_lens::checks::Place;
-use jev_lens::checks::gate::{Action, Pattern, Screening, screen, written_files};
-use jev_lens::checks::shell::Script;
+use jev_lens::gate::{Action, Pattern, Place, Screening, screen, written_files};
+use jev_lens::shell::Script;
 use serde_json::{Value, json};
 
 use super::{assert_labels, table};

@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-use jev_lens::checks::gate::Screening;
-use jev_lens::checks::ledger::{Ending, Status, results};
-use jev_lens::checks::shell::Script;
+use jev_lens::gate::Screening;
+use jev_lens::ledger::{Ending, Status, results};
+use jev_lens::shell::Script;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;

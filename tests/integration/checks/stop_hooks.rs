@@ -1,8 +1,8 @@
 //! The stop check in the hook, and the judge's report of a false claim.
 
-use jev_lens::checks::Thresholds;
-use jev_lens::checks::stop::Decision;
+use jev_lens::events::Thresholds;
 use jev_lens::events::checks::StopChecked;
+use jev_lens::ledger::stop::Decision;
 use serde_json::{Value, json};
 
 use super::playing::{CLAIM, Playing, TASK, at_work, events_of, literal_jev, project};

@@ -1,11 +1,11 @@
 //! The stop check's skips and its truth table.
 
-use jev_lens::checks::Kind::{Lint, Test};
-use jev_lens::checks::Thresholds;
-use jev_lens::checks::ledger::Ledger;
-use jev_lens::checks::ledger::Status::{Failed, Passed, Unknown};
-use jev_lens::checks::stop::Decision::{Clear, FalseClaim, StoppedShort, UnverifiedClaim};
-use jev_lens::checks::stop::{Signals, Situation, Skip, decide, request, skip};
+use jev_lens::events::Thresholds;
+use jev_lens::ledger::Kind::{Lint, Test};
+use jev_lens::ledger::Ledger;
+use jev_lens::ledger::Status::{Failed, Passed, Unknown};
+use jev_lens::ledger::stop::Decision::{Clear, FalseClaim, StoppedShort, UnverifiedClaim};
+use jev_lens::ledger::stop::{Signals, Situation, Skip, decide, request, skip};
 
 use super::ledger::check;
 

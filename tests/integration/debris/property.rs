@@ -1,7 +1,7 @@
 //! Whatever is offered, in whatever combination, leaves the rest of the program as it was.
 
+use jev_lens::change::diff::TextDiff;
 use jev_lens::debris::{candidates, remove};
-use jev_lens::diff::TextDiff;
 use jev_lens::syntax::Language;
 use proptest::prelude::*;
 use proptest::sample::select;

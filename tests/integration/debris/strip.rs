@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Output;
 
-use jev_lens::judge::review;
-use jev_lens::judge::strip::Plan;
-use jev_lens::projections::Store;
+use jev_lens::actions::accept;
+use jev_lens::actions::strip::Plan;
+use jev_lens::store::Store;
 use serde_json::{Value, json};
 
 use super::after_turn;
@@ -144,7 +144,7 @@ fn lines_that_moved_or_became_unsafe_are_skipped() {
 fn an_edit_made_while_the_question_is_open_is_not_overwritten() {
     let (sandbox, _jev, _) = after_turn(&[], TWO_FILES);
     let store = Store::new(&sandbox.data, &sandbox.repo);
-    let verdict = review::pending_verdict(&store).unwrap().unwrap();
+    let verdict = accept::pending_verdict(&store).unwrap().unwrap();
     let plan = Plan::new(&sandbox.repo, verdict.debris.clone(), Vec::new());
     let edited = format!("{MESSY}more();\n");
     sandbox.write("a.js", &edited);

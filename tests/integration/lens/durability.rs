@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use jev_lens::events::Lock;
+use jev_lens::store::Lock;
 use serde_json::json;
 
 use super::{level, project};

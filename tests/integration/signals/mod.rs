@@ -6,7 +6,7 @@ mod ranking;
 mod test_suites;
 mod verdicts;
 
-use jev_lens::diff::TextDiff;
+use jev_lens::change::diff::TextDiff;
 use jev_lens::git::Mode;
 use jev_lens::signals::{self, Assessment, FileChange};
 

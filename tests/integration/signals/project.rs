@@ -1,4 +1,4 @@
-use jev_lens::diff::TextDiff;
+use jev_lens::change::diff::TextDiff;
 use jev_lens::git::Mode;
 use jev_lens::signals::{self, FileChange};
 

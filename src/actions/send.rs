@@ -1,0 +1,171 @@
+//! Leaves a correction for a session, and hands it over once.
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::events::delivery::{Correction, Delivered, NoProposal};
+use crate::events::{Batch, Session, Time};
+use crate::judge::remediation::consent;
+use crate::platform;
+use crate::projections::delivery::{Draft, Inbox};
+use crate::projections::rules::RuleRow;
+use crate::projections::{State, Verdict};
+use crate::repo_path::RepoPath;
+use crate::settings::Settings;
+use crate::store::{Locked, SessionDir, Store};
+
+const AUTOMATIC_A_SESSION: u32 = 3;
+
+/// After this long a correction is too old to deliver, and a session with no known process is
+/// taken to be over.
+const SHELF_LIFE: Duration = Duration::from_hours(24);
+
+/// A correction as its two readers get it.
+pub struct Letter {
+    pub agent: String,
+    pub person: String,
+}
+
+/// The strategy for the newest of the failures behind `rows`, or why it has none.
+pub fn proposal(
+    locked: &Locked<'_>,
+    rows: &[RuleRow],
+) -> Result<Option<Result<String, NoProposal>>> {
+    let failures = locked.state.delivery.failures_behind(rows);
+    Ok(
+        match failures.first().and_then(|newest| newest.proposal.as_ref()) {
+            Some(Ok(strategy)) => locked.journal.text(strategy)?.map(Ok),
+            Some(Err(why)) => Some(Err(*why)),
+            None => None,
+        },
+    )
+}
+
+/// The live session that last wrote one of `files`, or else the verdict's, or else the one that
+/// was heard from last, as after `/clear`.
+pub fn recipient(
+    store: &Store,
+    state: &State,
+    verdict: &Verdict,
+    files: &[RepoPath],
+) -> Option<Session> {
+    let edit = state
+        .turns
+        .edits
+        .iter()
+        .rfind(|edit| files.contains(&edit.file));
+    let writer = edit.map(|edit| &edit.session_id);
+    let judged = verdict.session.as_ref().map(|session| &session.id);
+    let live = state.turns.sessions.values().filter(|known| {
+        // A session's folder is removed when its host reports the end.
+        let notice = SessionDir::new(&store.data, &known.session.id).notice();
+        let is_recent = || Time::now().since(known.last_seen) < SHELF_LIFE;
+        let pid = known.session.pid;
+        notice.parent().is_some_and(Path::exists)
+            && pid.map_or_else(is_recent, platform::process_is_alive)
+    });
+    let best = live.min_by_key(|known| {
+        let id = Some(&known.session.id);
+        (id != writer, id != judged, Reverse(known.last_seen))
+    });
+    best.map(|known| known.session.clone())
+}
+
+/// Adds `draft` to what waits for the session, and returns the whole.
+pub fn queue(locked: &mut Locked<'_>, session_id: &str, mut draft: Draft) -> Result<Draft> {
+    if let Some(inbox) = fresh_inbox(&locked.state, session_id) {
+        draft.merge(persons_draft(locked, inbox)?);
+    }
+    let mut batch = Batch::default();
+    let step = Correction::Queued {
+        session_id: session_id.to_owned(),
+        draft: batch.redacted_text(serde_json::to_string(&draft)?),
+    };
+    batch.push(step);
+    locked.append(&batch)?;
+    Ok(draft)
+}
+
+/// Returns whether anything was waiting.
+pub fn cancel(store: &Store) -> Result<bool> {
+    let waits = store.exists() && store.state()?.delivery.anything_waits();
+    if waits {
+        store.append(&Batch::of(Correction::Cancelled))?;
+    }
+    Ok(waits)
+}
+
+/// Whether a session with these inboxes, one for each of its repositories, may be sent an
+/// automatic correction now.
+pub fn has_allowance<'a>(inboxes: impl Iterator<Item = &'a Inbox> + Clone) -> bool {
+    let sent = inboxes.clone().map(|inbox| inbox.automatic_deliveries);
+    sent.sum::<u32>() < AUTOMATIC_A_SESSION && !inboxes.into_iter().any(Inbox::is_answering)
+}
+
+/// What waits for the session. It is recorded as delivered first, so it is never sent twice.
+pub fn collect(
+    store: &Store,
+    mut locked: Locked<'_>,
+    settings: &Settings,
+    session_id: &str,
+    has_allowance: bool,
+) -> Result<Option<Letter>> {
+    let Some(inbox) = fresh_inbox(&locked.state, session_id) else {
+        return Ok(None);
+    };
+    let mut draft = persons_draft(&locked, inbox)?;
+    let mut automatic = false;
+    // The user, or the repository, may have changed their mind since it was queued.
+    let opted_in = settings.remediation.enabled && settings.remediation.deliver_to_agent;
+    if has_allowance && opted_in && consent::objection(settings, &store.root).is_none() {
+        let due = remediations_draft(&locked, inbox)?;
+        automatic = !due.is_empty();
+        draft.merge(due);
+    }
+    if draft.is_empty() {
+        return Ok(None);
+    }
+    let letter = Letter {
+        agent: draft.for_agent(&locked.state.root, automatic),
+        person: draft.for_person(automatic),
+    };
+    let mut batch = Batch::default();
+    let delivered = Delivered {
+        session_id: session_id.to_owned(),
+        automatic,
+        text: batch.redacted_text(letter.agent.clone()),
+    };
+    batch.push(delivered);
+    let before = locked.state.seq;
+    match locked.append(&batch) {
+        Err(error) if locked.state.seq == before => Err(error),
+        // If only a projection failed, the event stands and the next writer mends the file.
+        _ => Ok(Some(letter)),
+    }
+}
+
+fn fresh_inbox<'a>(state: &'a State, session_id: &str) -> Option<&'a Inbox> {
+    let inbox = state.delivery.inbox(session_id)?;
+    (Time::now().since(inbox.since) < SHELF_LIFE).then_some(inbox)
+}
+
+fn persons_draft(locked: &Locked<'_>, inbox: &Inbox) -> Result<Draft> {
+    let json = inbox.draft.as_ref().map(|draft| locked.journal.text(draft));
+    match json.transpose()?.flatten() {
+        Some(json) => Ok(serde_json::from_str(&json)?),
+        None => Ok(Draft::default()),
+    }
+}
+
+/// Only the rules that still fail in work that nobody has reviewed.
+fn remediations_draft(locked: &Locked<'_>, inbox: &Inbox) -> Result<Draft> {
+    let verdict = locked.verdict()?.filter(|verdict| !verdict.reviewed);
+    let mut rows = verdict.map(|verdict| verdict.rules).unwrap_or_default();
+    rows.retain(|row| row.failed() && inbox.rules.iter().any(|id| id == row.name()));
+    let mut draft = Draft::of_rules(&rows);
+    draft.strategy = proposal(locked, &rows)?.and_then(Result::ok);
+    Ok(draft)
+}

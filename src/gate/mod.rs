@@ -1,0 +1,25 @@
+//! The gate: should a person see this action before it runs?
+//!
+//! An *action* is one tool call. It meets the hard *patterns* first, then the *prefilter*, which
+//! skips what is known to be harmless. For the rest, its *signals* are Jev's answers about it, and
+//! the *policy* turns signals into a decision. The `jev_gate_action` tool shares the last two.
+
+mod action;
+pub mod excerpt;
+mod harmless;
+mod patterns;
+mod place;
+mod policy;
+mod prefilter;
+mod questions;
+mod sed;
+mod tampering;
+mod writes;
+
+pub use action::Action;
+pub use patterns::Pattern;
+pub use place::Place;
+pub use policy::{Decision, HIGH_BLAST_RADIUS, Options, Ruling, Signals, decide};
+pub use prefilter::{Screening, screen};
+pub use questions::{BLAST_LEVELS, BLAST_RADIUS, QUESTION_VERSION, request, signals};
+pub use writes::written_files;

@@ -1,0 +1,238 @@
+//! Makes each past decision again, and sets it beside the one that was recorded.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Change, Coverage, Scope, name_of};
+use crate::events::rules::RulesJudged;
+use crate::events::{Event, Outcome, Record, Run, Seq, Time, Trigger};
+use crate::gate;
+use crate::ledger::stop;
+use crate::projections::{self, State, Verdict};
+use crate::rules::gate::Outcome as RuleOutcome;
+use crate::settings::{Gate, Policy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lane {
+    Lens,
+    Rules,
+    Gate,
+    Stop,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Decision {
+    Lens(Outcome),
+    Rule(RuleOutcome),
+    /// Absent when the action went through unjudged.
+    Gate(Option<gate::Decision>),
+    Stop(stop::Decision),
+}
+
+impl Decision {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Lens(outcome) => outcome.level.name().to_owned(),
+            other => name_of(other),
+        }
+    }
+
+    fn lane(&self) -> Lane {
+        match self {
+            Self::Lens(_) => Lane::Lens,
+            Self::Rule(_) => Lane::Rules,
+            Self::Gate(_) => Lane::Gate,
+            Self::Stop(_) => Lane::Stop,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Row {
+    pub repo: String,
+    pub seq: Seq,
+    #[serde(serialize_with = "as_text")]
+    pub ts: Time,
+    pub lane: Lane,
+    /// The verdict's id, the rule's id, the tool or the session.
+    pub id: String,
+    pub recorded: Decision,
+    pub replayed: Decision,
+    pub changed: bool,
+}
+
+fn as_text<S: serde::Serializer>(ts: &Time, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(ts)
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Count {
+    pub decisions: usize,
+    pub changed: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Replay {
+    /// Judge runs that gave a verdict.
+    pub verdicts: usize,
+    /// Verdicts whose outcome differs.
+    pub changed: usize,
+    /// Verdicts that would gain or lose their popup, or name another kind for a file.
+    pub shown_differently: usize,
+    pub lanes: BTreeMap<Lane, Count>,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    All,
+    Changed,
+}
+
+impl Replay {
+    /// Whether every decision could be read, and came out as it was recorded.
+    pub fn agrees(&self) -> bool {
+        self.lanes.values().all(|lane| lane.changed == 0) && !self.coverage.lost_a_decision()
+    }
+}
+
+pub fn replay(scope: &Scope, changes: &[Change], rows: Rows) -> Result<Replay> {
+    let mut coverage = Coverage::default();
+    let mut replayer = Replayer {
+        changes,
+        rows,
+        state: State::default(),
+        replay: Replay::default(),
+    };
+    for repo in &scope.repos {
+        replayer.state = State::default();
+        coverage.read(repo, scope.since, |record| {
+            replayer.step(record, scope.since)
+        })?;
+    }
+    let lens = replayer.replay.lanes.get(&Lane::Lens);
+    let Count { decisions, changed } = lens.copied().unwrap_or_default();
+    Ok(Replay {
+        verdicts: decisions,
+        changed,
+        coverage,
+        ..replayer.replay
+    })
+}
+
+/// The verdict of `run`, which `state` has just taken in, less its texts.
+pub(super) fn verdict_of(run: &Run, ts: Time, state: &State) -> Option<Verdict> {
+    match run.trigger {
+        Trigger::Base => projections::compose_alone(run, ts, &state.root, &|_| None),
+        _ => projections::compose(run, ts, state, &|_| None),
+    }
+}
+
+/// The rules lane's judgments in `event`.
+pub(super) fn rule_judgments(event: &Event) -> &[RulesJudged] {
+    match event {
+        Event::RulesJudged(judged) => std::slice::from_ref(judged),
+        Event::Judged(run) => &run.own_rules,
+        _ => &[],
+    }
+}
+
+struct Replayer<'a> {
+    changes: &'a [Change],
+    rows: Rows,
+    state: State,
+    replay: Replay,
+}
+
+impl Replayer<'_> {
+    fn step(&mut self, mut record: Record, since: Time) {
+        let policy_before = match &record.event {
+            Event::Judged(run) => run.policy,
+            _ => Policy::default(),
+        };
+        for change in self.changes {
+            change.apply(&mut record.event);
+        }
+        self.state.apply(&record);
+        if record.ts < since {
+            return;
+        }
+        for judged in rule_judgments(&record.event) {
+            for rule in &judged.rules {
+                let worst = &rule.judgment.findings(&judged.thresholds)[0];
+                self.compare(
+                    worst.name(),
+                    Decision::Rule(rule.outcome),
+                    Decision::Rule(worst.outcome),
+                );
+            }
+        }
+        match &record.event {
+            Event::Judged(run) => self.compare_verdict(run, policy_before),
+            Event::GateDecided(decided) => {
+                let ruling = decided.ruling().filter(|_| decided.gate != Gate::Off);
+                let now = Decision::Gate(ruling.map(|ruling| ruling.decision));
+                self.compare(&decided.tool, Decision::Gate(decided.decision), now);
+            }
+            Event::StopChecked(checked) => {
+                let now = Decision::Stop(checked.decision_under(checked.thresholds));
+                self.compare(&checked.session_id, Decision::Stop(checked.decision), now);
+            }
+            _ => {}
+        }
+    }
+
+    fn compare_verdict(&mut self, run: &Run, policy_before: Policy) {
+        let verdict = verdict_of(run, self.state.ts, &self.state);
+        if run.policy != policy_before {
+            let as_it_was = Run {
+                policy: policy_before,
+                ..run.clone()
+            };
+            let before = verdict_of(&as_it_was, self.state.ts, &self.state);
+            let differs = before.as_ref().map(appearance) != verdict.as_ref().map(appearance);
+            self.replay.shown_differently += usize::from(differs);
+        }
+        let now = verdict.as_ref().map(projections::outcome);
+        let (was, now) = (run.outcome.clone(), now.unwrap_or_default());
+        self.compare(&run.id, Decision::Lens(was), Decision::Lens(now));
+    }
+
+    fn compare(&mut self, id: &str, recorded: Decision, replayed: Decision) {
+        let changed = match (&recorded, &replayed) {
+            // `p_ok` is capped just below `green`, so it moves with that setting to no effect.
+            (Decision::Lens(was), Decision::Lens(now)) if !self.changes.is_empty() => {
+                (was.level, &was.flagged, was.debris) != (now.level, &now.flagged, now.debris)
+            }
+            (was, now) => was != now,
+        };
+        let lane = recorded.lane();
+        let count = self.replay.lanes.entry(lane).or_default();
+        count.decisions += 1;
+        count.changed += usize::from(changed);
+        if changed || self.rows == Rows::All {
+            self.replay.rows.push(Row {
+                repo: self.state.root.clone(),
+                seq: self.state.seq,
+                ts: self.state.ts,
+                lane,
+                id: id.to_owned(),
+                recorded,
+                replayed,
+                changed,
+            });
+        }
+    }
+}
+
+fn appearance(verdict: &Verdict) -> (bool, BTreeMap<&str, &str>) {
+    let files = verdict.files.iter();
+    let kinds = files.map(|file| (file.path.as_str(), file.kind.as_str()));
+    (verdict.notify_only.is_some(), kinds.collect())
+}
