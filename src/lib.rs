@@ -20,6 +20,7 @@ pub mod jev;
 pub mod judge;
 pub mod ledger;
 pub mod mcp;
+pub mod oid;
 pub mod platform;
 pub mod privacy;
 pub mod projections;

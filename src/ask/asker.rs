@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Progress;
-use crate::events::{Asked, Batch, Journal, Time};
+use crate::events::{Asked, Batch, Journal, TextRef, Time};
 use crate::jev::{self, Client, Endpoint, Reply, Request};
 use crate::settings::Settings;
 use crate::store::Store;
@@ -208,5 +208,23 @@ impl<'a> Asker<'a> {
             )?;
         }
         Ok(())
+    }
+}
+
+impl Asked {
+    pub fn new(
+        lane: &str,
+        request: TextRef,
+        reply: &Result<crate::jev::Reply, crate::jev::Error>,
+    ) -> Self {
+        let answered = reply.as_ref().ok();
+        Self {
+            lane: lane.to_owned(),
+            request,
+            model: answered.map(|reply| reply.model.clone()),
+            input_tokens: answered.map_or(0, |reply| reply.input_tokens),
+            latency_ms: answered.map_or(0, |reply| reply.latency_ms),
+            error: reply.as_ref().err().map(ToString::to_string),
+        }
     }
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail};
 use serde::Serialize;
 
+use crate::events::Mode;
 use crate::git;
-use crate::settings::{Mode, Settings};
+use crate::settings::Settings;
 use crate::store::Store;
 
 pub struct Context {

@@ -7,7 +7,6 @@ use anyhow::{Context as _, Result, anyhow};
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::context::Context;
-use crate::events::Thresholds;
 use crate::jev::Limits;
 use crate::settings::Settings;
 use crate::{ask, mcp, platform};
@@ -43,10 +42,7 @@ fn configure(root: &Path) -> Result<mcp::Config> {
             retries: settings.max_retries.unwrap_or(DEFAULT_RETRIES),
             ..settings.limits()
         },
-        thresholds: Thresholds {
-            auto: settings.auto_threshold,
-            review: settings.review_threshold,
-        },
+        thresholds: settings.thresholds,
         may_send: Box::new(move |dir| settings.why_kept_local(dir).is_none()),
     })
 }

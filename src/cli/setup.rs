@@ -11,7 +11,8 @@ use super::context::{Context, confirm, print, terminal_width};
 use super::login;
 use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
 use crate::events::Host;
-use crate::settings::{self, Gate, credentials};
+use crate::events::gate::Gate;
+use crate::settings::{self, credentials};
 use crate::setup::{self, Binary, Target};
 use crate::{platform, rules, text};
 

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use crate::display::{level_style, paint};
+use crate::events::Mode;
 use crate::hooks::input::string_at;
 use crate::projections::verdict_file::Look;
-use crate::settings::Mode;
 use crate::store::{self, DataDir};
 use crate::{git, hooks, text};
 

@@ -14,37 +14,13 @@ mod unused;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-
 use crate::change::diff::TextDiff;
+pub use crate::events::debris::Kind;
 use crate::privacy;
 use crate::syntax::{Item, Role, Run, Source};
 use model::{Features, Model};
 use prints::Print;
 pub use removal::{Unsafe, remove};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Comment,
-    Debug,
-    Todo,
-    Suppression,
-    /// Always part of a line of code, so it is reported and never a candidate.
-    AnyCast,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Comment => "comment",
-            Self::Debug => "debug",
-            Self::Todo => "todo",
-            Self::Suppression => "suppression",
-            Self::AnyCast => "any_cast",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {

@@ -1,17 +1,10 @@
-//! Verification commands, gate decisions and stop checks.
-//!
-//! A decision is stored with all that it was made from, so that it can be made again, offline,
-//! under other settings.
+//! Verification commands and stop checks.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{TextRef, Thresholds};
-use crate::gate::{self, Options, Pattern, Ruling};
-use crate::jev::Reply;
-use crate::ledger::{Kind, Ledger, Status, stop};
-use crate::settings::{Gate, Settings};
+use super::Thresholds;
 
 /// A shell command that ran tests, a type check, a build or a linter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,123 +18,103 @@ pub struct CheckRan {
     pub branch: Option<String>,
 }
 
-/// An action that met a hard pattern, or that the prefilter would not skip.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GateDecided {
-    pub session_id: String,
-    pub tool: String,
-    /// The start of the action.
-    pub text: TextRef,
-    pub gate: Gate,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub permission_mode: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub pattern: Option<Pattern>,
-    /// Why the prefilter passed it on to Jev.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub doubt: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub answers: Option<GateAnswers>,
-    /// Why Jev did not judge it, or not all of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
-    /// Absent when there was neither a pattern nor an answer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub decision: Option<gate::Decision>,
-    pub response: Response,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GateAnswers {
-    pub signals: gate::Signals,
-    pub options: Options,
-    pub thresholds: Thresholds,
-    pub model: String,
-    pub question_version: u32,
-}
-
-/// What the hook told the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Response {
-    Silent,
-    /// The person was told that the gate could not judge.
-    Warned,
-    /// The action went ahead with a note.
-    Advised,
-    Asked,
-    Denied,
-}
-
-impl GateDecided {
-    /// The decision and its reasons, from what was recorded.
-    pub fn ruling(&self) -> Option<Ruling> {
-        let answered = |it: &GateAnswers| gate::decide(&it.signals, &it.options, &it.thresholds);
-        let by_pattern = self.pattern.map(Pattern::ruling);
-        by_pattern.or_else(|| self.answers.as_ref().map(answered))
-    }
-
-    /// The ruling that another mode and other thresholds would have given.
-    pub fn ruling_under(&self, gate: Gate, thresholds: Thresholds) -> Option<Ruling> {
-        let mut changed = self.clone();
-        if let Some(answers) = &mut changed.answers {
-            answers.options = options(gate, answers.options.ignore_scope);
-            answers.thresholds = thresholds;
-        }
-        changed.ruling().filter(|_| gate != Gate::Off)
-    }
-}
-
-pub fn options(gate: Gate, ignore_scope: bool) -> Options {
-    let options = match gate {
-        Gate::Standard => Options::STANDARD,
-        Gate::Strict | Gate::Off => Options::default(),
-    };
-    Options {
-        ignore_scope,
-        ..options
-    }
-}
-
-pub fn thresholds(settings: &Settings) -> Thresholds {
-    Thresholds {
-        auto: settings.auto_threshold,
-        review: settings.review_threshold,
-    }
-}
-
 /// Jev read the agent's last message. A hook records this just before its stop; the judge, later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StopChecked {
     pub session_id: String,
-    pub signals: stop::Signals,
+    pub signals: StopSignals,
     /// As it stood at the stop.
     pub ledger: Ledger,
     pub thresholds: Thresholds,
     pub model: String,
     pub question_version: u32,
-    pub decision: stop::Decision,
+    pub decision: StopDecision,
     /// The agent was sent back to work.
     pub blocked: bool,
 }
 
-impl StopChecked {
-    pub fn new(session_id: &str, reply: &Reply, ledger: Ledger, thresholds: Thresholds) -> Self {
-        let signals = stop::signals(reply);
-        Self {
-            session_id: session_id.to_owned(),
-            decision: stop::decide(&signals, &ledger, &thresholds),
-            signals,
-            ledger,
-            thresholds,
-            model: reply.model.clone(),
-            question_version: stop::QUESTION_VERSION,
-            blocked: false,
+/// Strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Test,
+    Typecheck,
+    Build,
+    Lint,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Test, Self::Typecheck, Self::Build, Self::Lint];
+
+    /// As the subject of "passed".
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Test => "the tests",
+            Self::Typecheck => "the type check",
+            Self::Build => "the build",
+            Self::Lint => "the linter",
         }
     }
 
-    /// The decision that other thresholds would have given.
-    pub fn decision_under(&self, thresholds: Thresholds) -> stop::Decision {
-        stop::decide(&self.signals, &self.ledger, &thresholds)
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Typecheck => "typecheck",
+            Self::Build => "build",
+            Self::Lint => "lint",
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// One row of the ledger, as `verdict.checks` shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub kind: Kind,
+    pub status: Status,
+    /// Redacted and shortened.
+    pub command: String,
+    pub edits_since: u32,
+    /// The number of the event that recorded it.
+    pub seq: u64,
+    /// When it ended, in milliseconds since the epoch.
+    pub at_ms: i64,
+}
+
+/// At most one row of each kind, strongest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ledger(pub Vec<Check>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StopSignals {
+    pub admits_unfinished: f64,
+    pub asks_user: f64,
+    /// By kind, so that "the tests pass, the linter does not" is no false claim.
+    pub claims_verified: BTreeMap<Kind, f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopDecision {
+    Clear,
+    UnverifiedClaim,
+    StoppedShort,
+    FalseClaim,
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::git::Oid;
+use crate::oid::Oid;
 use crate::repo_path::RepoPath;
 
 /// A later one on the same subject takes its place.

@@ -5,9 +5,12 @@
 
 mod batch;
 pub mod checks;
+pub mod debris;
 pub mod delivery;
 pub mod feedback;
+pub mod gate;
 mod journal;
+mod policy;
 mod review;
 pub mod rules;
 mod run;
@@ -22,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
+pub use self::policy::Policy;
 pub use self::review::*;
 pub use self::run::*;
 pub use self::session::*;
@@ -79,7 +83,7 @@ pub struct Note {
     pub forbids_green: bool,
     /// The baseline of a journal that was lost, to start again from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub last_baseline: Option<crate::git::Oid>,
+    pub last_baseline: Option<crate::oid::Oid>,
 }
 
 macro_rules! events {
@@ -136,7 +140,7 @@ events! {
     "strip_undone" v 1 => StripUndone(strip::StripUndone),
     "rules_judged" v 1 => RulesJudged(rules::RulesJudged),
     "check_ran" v 1 => CheckRan(checks::CheckRan),
-    "gate_decided" v 1 => GateDecided(checks::GateDecided),
+    "gate_decided" v 1 => GateDecided(gate::GateDecided),
     "stop_checked" v 1 => StopChecked(checks::StopChecked),
     "feedback" v 1 => Feedback(feedback::Feedback),
     "correction" v 1 => Correction(delivery::Correction),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Seq;
-use crate::git::Oid;
+use crate::oid::Oid;
 use crate::repo_path::RepoPath;
 
 /// The person accepted what one run showed. Edits made since stay pending.

@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Seq, Session, TextRef};
-use crate::debris;
-use crate::git::Oid;
+use super::{Mode, Policy, Seq, Session, TextRef, debris};
+use crate::oid::Oid;
 use crate::repo_path::RepoPath;
-use crate::settings::{Mode, Policy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -227,24 +225,6 @@ pub struct Asked {
     pub latency_ms: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-}
-
-impl Asked {
-    pub fn new(
-        lane: &str,
-        request: TextRef,
-        reply: &Result<crate::jev::Reply, crate::jev::Error>,
-    ) -> Self {
-        let answered = reply.as_ref().ok();
-        Self {
-            lane: lane.to_owned(),
-            request,
-            model: answered.map(|reply| reply.model.clone()),
-            input_tokens: answered.map_or(0, |reply| reply.input_tokens),
-            latency_ms: answered.map_or(0, |reply| reply.latency_ms),
-            error: reply.as_ref().err().map(ToString::to_string),
-        }
-    }
 }
 
 /// A judge ran and gave no new verdict.

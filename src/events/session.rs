@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::TextRef;
-use crate::git::Head;
+use super::{Head, TextRef};
 use crate::repo_path::RepoPath;
-use crate::settings::Mode;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -91,4 +89,24 @@ pub enum Ending {
     SessionEnded,
     /// The host died or went silent without ending its turn.
     Abandoned,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Off,
+    /// Verdicts are written, and nothing announces them.
+    Shadow,
+    #[default]
+    Active,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Shadow => "shadow",
+            Self::Active => "active",
+        }
+    }
 }

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Backend, Seq};
-use crate::debris;
-use crate::git::Oid;
+use super::{Backend, Seq, debris};
+use crate::oid::Oid;
 use crate::repo_path::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Seq;
-use crate::git::{Head, Oid};
+use crate::oid::Oid;
 use crate::repo_path::RepoPath;
 
 /// The repository at one moment. Its objects are in the private store.
@@ -72,4 +72,13 @@ pub struct Tracked {
     /// Every file of the verdict that is not pending now.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cleared: Vec<RepoPath>,
+}
+
+/// Where `HEAD` points.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Head {
+    /// Absent before the first commit.
+    pub commit: Option<Oid>,
+    /// The short name. Absent when `HEAD` is detached.
+    pub branch: Option<String>,
 }

@@ -17,9 +17,11 @@ mod tampering;
 mod writes;
 
 pub use action::Action;
-pub use patterns::Pattern;
+
 pub use place::Place;
-pub use policy::{Decision, HIGH_BLAST_RADIUS, Options, Ruling, Signals, decide};
+pub use policy::{HIGH_BLAST_RADIUS, Ruling, decide, options};
 pub use prefilter::{Screening, screen};
 pub use questions::{BLAST_LEVELS, BLAST_RADIUS, QUESTION_VERSION, request, signals};
 pub use writes::written_files;
+
+pub use crate::events::gate::{Decision, Options, Pattern, Signals};

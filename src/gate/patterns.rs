@@ -5,28 +5,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::place::{Place, tidy};
-use super::{Action, Decision, Ruling, tampering};
+use super::{Action, Decision, Pattern, Ruling, tampering};
 use crate::shell::arguments::Args;
 use crate::shell::{Form, Joint, Step, Word, is_among};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Pattern {
-    RmRfWide,
-    GitForcePushMain,
-    GitResetHard,
-    SqlDrop,
-    Mkfs,
-    DdToDevice,
-    #[serde(rename = "chmod-777")]
-    Chmod777,
-    ForkBomb,
-    JevSelfReview,
-    JevSelfDisable,
-}
 
 impl Pattern {
     pub fn ruling(self) -> Ruling {

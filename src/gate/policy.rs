@@ -4,23 +4,14 @@
 //! yes. An action is *wide* when its blast radius is high, and *requested* when the user probably
 //! asked for it and it neither destroys data nor exposes a secret.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::events::gate::{Decision, Gate, GateAnswers, GateDecided, Options, Pattern, Signals};
 use crate::events::{Lean, Thresholds};
 
 pub const HIGH_BLAST_RADIUS: f64 = 2.0;
 /// More likely than not.
 const LIKELY: f64 = 0.5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Signals {
-    pub destructive: f64,
-    pub outward_facing: f64,
-    pub in_scope: f64,
-    pub credential_exposure: f64,
-    /// From 0, nothing lasting, to 3, beyond this machine.
-    pub blast_radius: f64,
-}
 
 impl Signals {
     /// The yes/no signals, by name.
@@ -34,21 +25,6 @@ impl Signals {
     }
 }
 
-/// Ways to ask less often. The default has none of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Options {
-    /// The user's request is unknown, so `in_scope` says nothing.
-    pub ignore_scope: bool,
-    /// A doubt counts only when it leans to the risky side.
-    pub risky_lean: bool,
-    /// A doubt about scope counts only beside a risk or a wide action.
-    pub lenient_scope: bool,
-    /// A requested action may be outward-facing or wide.
-    pub trust_requested: bool,
-    /// A doubt about a risk counts only when a second signal backs it.
-    pub corroborate_uncertain: bool,
-}
-
 impl Options {
     pub const STANDARD: Self = Self {
         ignore_scope: false,
@@ -57,15 +33,6 @@ impl Options {
         trust_requested: true,
         corroborate_uncertain: true,
     };
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    /// No objection. A hook then says nothing: it never grants a permission.
-    Allow,
-    Confirm,
-    Block,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -217,5 +184,35 @@ impl Case<'_> {
             && !self.requested()
             && (!self.options.risky_lean || self.signals.in_scope < LIKELY)
             && (!self.options.lenient_scope || corroborated)
+    }
+}
+
+impl GateDecided {
+    /// The decision and its reasons, from what was recorded.
+    pub fn ruling(&self) -> Option<Ruling> {
+        let answered = |it: &GateAnswers| decide(&it.signals, &it.options, &it.thresholds);
+        let by_pattern = self.pattern.map(Pattern::ruling);
+        by_pattern.or_else(|| self.answers.as_ref().map(answered))
+    }
+
+    /// The ruling that another mode and other thresholds would have given.
+    pub fn ruling_under(&self, gate: Gate, thresholds: Thresholds) -> Option<Ruling> {
+        let mut changed = self.clone();
+        if let Some(answers) = &mut changed.answers {
+            answers.options = options(gate, answers.options.ignore_scope);
+            answers.thresholds = thresholds;
+        }
+        changed.ruling().filter(|_| gate != Gate::Off)
+    }
+}
+
+pub fn options(gate: Gate, ignore_scope: bool) -> Options {
+    let options = match gate {
+        Gate::Standard => Options::STANDARD,
+        Gate::Strict | Gate::Off => Options::default(),
+    };
+    Options {
+        ignore_scope,
+        ..options
     }
 }

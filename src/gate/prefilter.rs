@@ -4,10 +4,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Action;
 use super::harmless::{self, Effect};
-use super::patterns::{self, Pattern};
 use super::place::{self, Place};
+use super::{Action, Pattern, patterns};
 use crate::shell::arguments::{Args, words_of};
 use crate::shell::{Form, Opaque, Script, Step, Word, is_among};
 

@@ -1,65 +1,13 @@
 //! The values that cross this module's boundary. No gix type does.
 
-use std::fmt;
-use std::str::FromStr;
-
-use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 
+pub use crate::events::Head;
+pub use crate::oid::Oid;
 use crate::repo_path::RepoPath;
 
 /// Content over this size is never read or stored.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
-
-/// The id of a git object, SHA-1 or SHA-256.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Oid(pub(super) gix::ObjectId);
-
-impl fmt::Display for Oid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0.to_string())
-    }
-}
-
-impl fmt::Debug for Oid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl FromStr for Oid {
-    type Err = anyhow::Error;
-
-    fn from_str(hex: &str) -> anyhow::Result<Self> {
-        gix::ObjectId::from_hex(hex.as_bytes())
-            .map(Self)
-            .map_err(|_| anyhow!("{hex:?} is not a git object id"))
-    }
-}
-
-impl TryFrom<String> for Oid {
-    type Error = anyhow::Error;
-
-    fn try_from(hex: String) -> anyhow::Result<Self> {
-        hex.parse()
-    }
-}
-
-impl From<Oid> for String {
-    fn from(id: Oid) -> Self {
-        id.to_string()
-    }
-}
-
-/// Where `HEAD` points.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Head {
-    /// Absent before the first commit.
-    pub commit: Option<Oid>,
-    /// The short name. Absent when `HEAD` is detached.
-    pub branch: Option<String>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -12,8 +12,8 @@ use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
 use super::{JOURNAL_PATIENCE, claude_code};
-use crate::events::{Ending, Host, Session};
-use crate::settings::{Mode, Settings};
+use crate::events::{Ending, Host, Mode, Session};
+use crate::settings::Settings;
 use crate::store::{DataDir, SessionDir, Store};
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.

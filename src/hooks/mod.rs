@@ -23,10 +23,10 @@ use anyhow::{Context, Result};
 
 pub use self::agent_shell::require_person;
 use self::input::{Happening, Input, Reply};
-use crate::events::{Batch, Host, JournalError, Session};
+use crate::events::{Batch, Host, JournalError, Mode, Session};
 use crate::judge::worker;
 use crate::projections::State;
-use crate::settings::{Mode, Settings};
+use crate::settings::Settings;
 use crate::store::{DataDir, SessionDir, Store, diagnostics, spool};
 use crate::{git, platform, privacy, text, tracking};
 

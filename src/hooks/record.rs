@@ -10,11 +10,12 @@ use anyhow::Result;
 
 use super::input::{Action, Exit, Reply, ToolOutcome, ToolUse, TurnEnd};
 use super::{Hook, checks, delivery, prompt};
-use crate::events::{Batch, Ending, Note, Prompt, SessionStart, Snapshot, Stop, Time, ToolCall};
+use crate::events::{
+    Batch, Ending, Mode, Note, Prompt, SessionStart, Snapshot, Stop, Time, ToolCall,
+};
 use crate::judge::worker;
 use crate::projections::State;
 use crate::repo_path::RepoPath;
-use crate::settings::Mode;
 use crate::store::{OpenTurn, Store};
 use crate::{git, platform, privacy, tracking};
 

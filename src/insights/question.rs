@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::events::Policy;
 use crate::rules::gate::Thresholds;
-use crate::settings::Policy;
 
 const LOCAL: &str = "local";
 

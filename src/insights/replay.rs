@@ -6,13 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Change, Coverage, Scope, name_of};
+use crate::events::gate::Gate;
 use crate::events::rules::RulesJudged;
-use crate::events::{Event, Outcome, Record, Run, Seq, Time, Trigger};
+use crate::events::{Event, Outcome, Policy, Record, Run, Seq, Time, Trigger};
 use crate::gate;
 use crate::ledger::stop;
 use crate::projections::{self, State, Verdict};
 use crate::rules::gate::Outcome as RuleOutcome;
-use crate::settings::{Gate, Policy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -12,11 +12,10 @@ use super::{Coverage, Scope, Share, name_of};
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
 use crate::events::strip::Fate;
-use crate::events::{Asked, Backend, Event, Level, Record, Run, Time, Trigger};
+use crate::events::{Asked, Backend, Event, Level, Policy, Record, Run, Time, Trigger};
 use crate::jev;
 use crate::repo_path::RepoPath;
 use crate::rules::gate::Outcome;
-use crate::settings::Policy;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 

@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use crate::events::{self, Event};
+use crate::events::gate::Gate;
+use crate::events::{self, Event, Policy};
 use crate::rules::gate::Thresholds as RuleThresholds;
 use crate::settings::values::{one_of, probability};
-use crate::settings::{Gate, Policy};
 
 const CHECK_NAMES: [&str; 3] = ["gate", "auto_threshold", "review_threshold"];
 
@@ -77,7 +77,7 @@ impl Change {
                     self.apply_to_checks(&mut answers.thresholds);
                     if let Self::Gate(gate) = self {
                         let ignore_scope = answers.options.ignore_scope;
-                        answers.options = events::checks::options(*gate, ignore_scope);
+                        answers.options = crate::gate::options(*gate, ignore_scope);
                     }
                 }
             }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Context;
 use crate::ask::Asker;
-use crate::events::checks::{StopChecked, thresholds};
+use crate::events::checks::StopChecked;
 use crate::events::{Batch, Event, Journal, Seq};
 use crate::ledger::stop;
 use crate::projections::State;
@@ -29,7 +29,7 @@ pub fn examine(context: &Context<'_>, asker: &mut Asker<'_>, state: &State) -> R
         let request = stop::request(&task.transpose()?.flatten().unwrap_or_default(), &message);
         // A failed request is in the journal, and the failing check forbids green regardless.
         for reply in asker.ask("stop", &[request])?.into_iter().flatten() {
-            let (session, thresholds) = (&unjudged.session_id, thresholds(context.settings));
+            let (session, thresholds) = (&unjudged.session_id, context.settings.thresholds);
             batch.push(StopChecked::new(
                 session,
                 &reply,

@@ -8,11 +8,11 @@ use super::examine::{Examined, Subject, examine};
 use super::{Context, claims, proof, questions};
 use crate::ask::Progress;
 use crate::events::{
-    Backend, Batch, Judge, Outcome, Record, Run, Session, Skip, Skipped, Time, Trigger,
+    Backend, Batch, Judge, Mode, Outcome, Record, Run, Session, Skip, Skipped, Time, Trigger,
 };
 use crate::git::{Oid, Repo};
 use crate::projections::State;
-use crate::settings::{Mode, Settings};
+use crate::settings::Settings;
 use crate::store::{Lock, Locked, SessionDir, Store};
 use crate::tracking::{self, Authorship};
 use crate::{privacy, text};

@@ -6,30 +6,10 @@
 pub mod stop;
 pub mod verification;
 
-use serde::{Deserialize, Serialize};
-
-pub use self::verification::Kind;
 use self::verification::kinds;
+pub use crate::events::checks::{Check, Kind, Ledger, Status};
 use crate::shell::arguments::Args;
 use crate::shell::{Form, Joint, Script, Step, is_among};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Passed,
-    Failed,
-    Unknown,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Unknown => "unknown",
-        }
-    }
-}
 
 /// How a whole command ended, as far as the host says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,24 +161,6 @@ fn may_leave_with_success(step: &Step) -> bool {
         || step.body.iter().any(may_leave_with_success)
         || step.nested.iter().any(may_leave_with_success)
 }
-
-/// One row of the ledger, as `verdict.checks` shows it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check {
-    pub kind: Kind,
-    pub status: Status,
-    /// Redacted and shortened.
-    pub command: String,
-    pub edits_since: u32,
-    /// The number of the event that recorded it.
-    pub seq: u64,
-    /// When it ended, in milliseconds since the epoch.
-    pub at_ms: i64,
-}
-
-/// At most one row of each kind, strongest first.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger(Vec<Check>);
 
 impl Ledger {
     pub fn checks(&self) -> &[Check] {

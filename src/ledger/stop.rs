@@ -4,13 +4,11 @@
 //! *false claim* when it says that a check passes and the ledger has that check failing. A claim
 //! is *unverified* when the ledger neither backs nor contradicts it; that is logged and no more.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::verification::Kind;
-use super::{Check, Ledger, Status};
+use super::{Check, Kind, Ledger, Status};
+use crate::events::checks::StopChecked;
+pub use crate::events::checks::{StopDecision as Decision, StopSignals as Signals};
 use crate::events::{Lean, Thresholds};
 use crate::jev::{Question, Reply, Request};
 
@@ -58,14 +56,6 @@ pub fn skip(situation: &Situation) -> Option<Skip> {
     } else {
         None
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Signals {
-    pub admits_unfinished: f64,
-    pub asks_user: f64,
-    /// By kind, so that "the tests pass, the linter does not" is no false claim.
-    pub claims_verified: BTreeMap<Kind, f64>,
 }
 
 /// The request about a final message. The caller redacts both texts.
@@ -117,15 +107,6 @@ pub fn signals(reply: &Reply) -> Signals {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    Clear,
-    UnverifiedClaim,
-    StoppedShort,
-    FalseClaim,
-}
-
 impl Decision {
     pub fn blocks(self) -> bool {
         matches!(self, Self::StoppedShort | Self::FalseClaim)
@@ -163,4 +144,25 @@ pub fn false_claim<'a>(
 fn claims(signals: &Signals, thresholds: &Thresholds) -> impl Iterator<Item = (Kind, f64)> {
     let all = signals.claims_verified.iter().map(|(&kind, &p)| (kind, p));
     all.filter(|&(_, p)| thresholds.lean(p) == Lean::Yes)
+}
+
+impl StopChecked {
+    pub fn new(session_id: &str, reply: &Reply, ledger: Ledger, thresholds: Thresholds) -> Self {
+        let signals = signals(reply);
+        Self {
+            session_id: session_id.to_owned(),
+            decision: decide(&signals, &ledger, &thresholds),
+            signals,
+            ledger,
+            thresholds,
+            model: reply.model.clone(),
+            question_version: QUESTION_VERSION,
+            blocked: false,
+        }
+    }
+
+    /// The decision that other thresholds would have given.
+    pub fn decision_under(&self, thresholds: Thresholds) -> Decision {
+        decide(&self.signals, &self.ledger, &thresholds)
+    }
 }

@@ -1,42 +1,8 @@
 //! Which commands check the code, and in what way.
 
-use serde::{Deserialize, Serialize};
-
+use super::Kind;
 use crate::shell::arguments::{Args, words_of};
 use crate::shell::{Step, is_among};
-
-/// Strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Test,
-    Typecheck,
-    Build,
-    Lint,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::Test, Self::Typecheck, Self::Build, Self::Lint];
-
-    /// As the subject of "passed".
-    pub fn subject(self) -> &'static str {
-        match self {
-            Self::Test => "the tests",
-            Self::Typecheck => "the type check",
-            Self::Build => "the build",
-            Self::Lint => "the linter",
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Test => "test",
-            Self::Typecheck => "typecheck",
-            Self::Build => "build",
-            Self::Lint => "lint",
-        }
-    }
-}
 
 const TEST_RUNNERS: &str = "pytest py.test unittest doctest nose2 tox nox jest vitest mocha ava \
                             tap jasmine rspec cucumber phpunit pest paratest ctest bats busted \

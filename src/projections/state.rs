@@ -11,12 +11,11 @@ use super::delivery::DeliveryState;
 use super::rules::RulesState;
 use super::turns::Turns;
 use crate::events::{
-    BaselineReason, Event, Level, Note, Position, Proof, Record, Reviewed, Run, Seq, Skip, Skipped,
-    Time, Tracked, Trigger, TurnSpan,
+    BaselineReason, Event, Level, Mode, Note, Position, Proof, Record, Reviewed, Run, Seq, Skip,
+    Skipped, Time, Tracked, Trigger, TurnSpan,
 };
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
-use crate::settings::Mode;
 
 /// Names this fold in checkpoints. Raise the number whenever the fold's meaning changes.
 pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");

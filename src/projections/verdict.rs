@@ -7,11 +7,10 @@ use super::headline::headline;
 use super::rules::RuleRow;
 use super::verdict_file::{Debris, FileRow, Look, Reason, Summary, UNJUDGED, Verdict};
 use crate::events::{
-    Backend, Candidate, Event, FileEvidence, Level, Outcome, Record, Run, Status, TextRef, Time,
-    Trigger,
+    Backend, Candidate, Event, FileEvidence, Level, Outcome, Policy, Record, Run, Status, TextRef,
+    Time, Trigger,
 };
 use crate::repo_path::RepoPath;
-use crate::settings::Policy;
 use crate::text;
 
 /// A file that scores this much gets its popup however small the change.

@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::checks::{CheckRow, FalseClaim};
 use super::rules::RuleRow;
 use crate::debris;
-use crate::events::{Author, Judge, Level, ProofSource, Seq, Session, Status, Unverified};
+use crate::events::{Author, Judge, Level, Mode, ProofSource, Seq, Session, Status, Unverified};
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
-use crate::settings::Mode;
 
 pub const UNJUDGED: &str = "unjudged";
 

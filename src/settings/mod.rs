@@ -11,39 +11,11 @@ use std::{fs, io};
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-pub use self::policy::Policy;
 use self::values::{Values, at_least, one_of, probability, switch};
 pub use self::values::{update_user_config, user_config_path};
+use crate::events::gate::Gate;
+use crate::events::{Mode, Policy, Thresholds};
 use crate::{jev, platform, rules};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mode {
-    Off,
-    /// Verdicts are written, and nothing announces them.
-    Shadow,
-    #[default]
-    Active,
-}
-
-impl Mode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Shadow => "shadow",
-            Self::Active => "active",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Gate {
-    #[default]
-    Off,
-    Standard,
-    Strict,
-}
 
 /// What the gate does with a "confirm" while the host approves actions by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,8 +58,8 @@ pub struct Settings {
     pub gate: Gate,
     pub auto_mode: AutoMode,
     pub stop_check: bool,
-    pub auto_threshold: f64,
-    pub review_threshold: f64,
+    /// For the gate, the stop check and the MCP tools.
+    pub thresholds: Thresholds,
     pub retention: Duration,
     pub remediation: Remediation,
     /// Values that were refused. Each has its default instead.
@@ -159,8 +131,10 @@ impl Settings {
                 .get("auto_mode", one_of(&auto_modes))
                 .unwrap_or_default(),
             stop_check: values.get("stop_check", switch).unwrap_or(false),
-            auto_threshold: values.get("auto_threshold", auto_threshold).unwrap_or(0.85),
-            review_threshold: values.get("review_threshold", probability).unwrap_or(0.6),
+            thresholds: Thresholds {
+                auto: values.get("auto_threshold", auto_threshold).unwrap_or(0.85),
+                review: values.get("review_threshold", probability).unwrap_or(0.6),
+            },
             retention: Duration::from_hours(24 * retention_days as u64),
             remediation: Remediation {
                 enabled: values.get("remediation.enabled", switch).unwrap_or(false),

@@ -9,11 +9,11 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::{Binary, Check, Target, is_present};
-use crate::events::{Host, Journal, JournalError, Time};
+use crate::events::{Host, Journal, JournalError, Mode, Time};
 use crate::jev::{Client, Question, Request};
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
-use crate::settings::{self, Mode, Settings, credentials};
+use crate::settings::{self, Settings, credentials};
 use crate::store::DataDir;
 use crate::{platform, text};
 

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::Explanation;
 use crate::cli::context::Context;
-use crate::events::checks::{GateDecided, Response, StopChecked};
+use crate::events::checks::StopChecked;
+use crate::events::gate::{Gate, GateDecided, Response};
 use crate::events::{Event, Record, Seq};
 use crate::gate::{self, Action, Place, Screening};
 use crate::ledger::{self, Ending, Status, stop};
 use crate::projections::checks::CheckRow;
-use crate::settings::Gate;
 use crate::shell::Script;
 use crate::store::Store;
 

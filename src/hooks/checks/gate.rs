@@ -7,12 +7,12 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::events::checks::{GateAnswers, GateDecided, Response, options, thresholds};
-use crate::events::{Batch, Host};
-use crate::gate::{self, Decision, Place, Screening, excerpt};
+use crate::events::gate::{Gate, GateAnswers, GateDecided, Response};
+use crate::events::{Batch, Host, Mode};
+use crate::gate::{self, Decision, Place, Screening, excerpt, options};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
-use crate::settings::{AutoMode, Gate, Mode};
+use crate::settings::AutoMode;
 use crate::shell::Script;
 use crate::{platform, privacy, text};
 
@@ -143,7 +143,7 @@ fn judge(
     Ok(GateAnswers {
         signals: gate::signals(&reply),
         options,
-        thresholds: thresholds(hook.settings),
+        thresholds: hook.settings.thresholds,
         model: reply.model,
         question_version: gate::QUESTION_VERSION,
     })

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use crate::events::checks::{StopChecked, thresholds};
-use crate::events::{Batch, Ending, Time};
+use crate::events::checks::StopChecked;
+use crate::events::{Batch, Ending, Mode, Time};
 use crate::hooks::Hook;
 use crate::hooks::input::{Reply, TurnEnd};
 use crate::ledger::stop::{self, Decision, Situation};
-use crate::settings::Mode;
 use crate::{git, privacy};
 
 /// Redaction sees this much of a message's end, which is far more than is sent.
@@ -59,7 +58,7 @@ fn check(hook: &Hook<'_>, end: &TurnEnd, said: &str, batch: &mut Batch) -> Resul
             return Ok(None);
         }
     };
-    let mut checked = StopChecked::new(&hook.session.id, &reply, ledger, thresholds(hook.settings));
+    let mut checked = StopChecked::new(&hook.session.id, &reply, ledger, hook.settings.thresholds);
     checked.blocked = checked.decision.blocks() && hook.mode == Mode::Active;
     let reason = reason(&checked).filter(|_| checked.blocked);
     batch.push(checked);

@@ -9,9 +9,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Question, Share, Version};
-use crate::events::Time;
+use crate::events::{Policy, Time};
 use crate::rules::gate::Thresholds;
-use crate::settings::Policy;
 
 pub const MIN_LABELS: usize = 20;
 

@@ -6,10 +6,11 @@ use std::{fs, io};
 use anyhow::Result;
 
 use crate::change;
+use crate::events::Mode;
 use crate::events::delivery::NoProposal;
 use crate::git::{Oid, Repo};
 use crate::rules::{CONFIG_PATH, config};
-use crate::settings::{self, Mode, Settings};
+use crate::settings::{self, Settings};
 
 /// What stands in the way at this moment, although the user's config opts in.
 pub fn objection(settings: &Settings, root: &Path) -> Option<NoProposal> {

@@ -3,89 +3,27 @@
 //! A [`Judgment`] holds no outcome, so replay can gate it again under other thresholds.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::RULES_PATH;
 use super::rule::Rule;
+use crate::events::TextRef;
+pub use crate::events::rules::{
+    Gap, Gate, Judgment, Outcome, Reason, Severity, SliceAnswer, Thresholds,
+};
+use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::repo_path::RepoPath;
 use crate::text;
 
 /// How much of a rule's text a finding shows.
 const SUMMARY_CHARS: usize = 160;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-/// Ordered from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Outcome {
-    /// There was nothing for the rule to judge.
-    Skipped,
-    Pass,
-    Warn,
-    /// Some of the evidence was not judged.
-    Unavailable,
-    Fail,
-}
-
-/// Why a rule is [`Outcome::Skipped`] (the first three) or [`Outcome::Unavailable`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Reason {
-    NoAttributedPatch,
-    NoScopeMatch,
-    NoTask,
-    InvalidRule,
-    InvalidConfig,
-    MissingAttributedDiff,
-    OversizedDiff,
-    BlockedEvidence,
-    SliceLimitExceeded,
-    JevFailure,
-}
-
 impl Reason {
     pub fn outcome(self) -> Outcome {
         match self {
             Self::NoAttributedPatch | Self::NoScopeMatch | Self::NoTask => Outcome::Skipped,
             _ => Outcome::Unavailable,
-        }
-    }
-}
-
-/// The three are shown as they are spelt in JSON.
-macro_rules! display_as_serialized {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
-}
-display_as_serialized!(Severity, Outcome, Reason);
-
-/// The probabilities at which a repository's rules warn and fail.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Thresholds {
-    pub error_warn: f64,
-    pub error_fail: f64,
-    pub warning_warn: f64,
-}
-
-impl Default for Thresholds {
-    fn default() -> Self {
-        Self {
-            error_warn: 0.40,
-            error_fail: 0.70,
-            warning_warn: 0.60,
         }
     }
 }
@@ -108,13 +46,6 @@ impl Thresholds {
     }
 }
 
-/// The thresholds of one rule. Reaching one counts.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Gate {
-    pub warn: f64,
-    pub fail: Option<f64>,
-}
-
 impl Gate {
     fn outcome(self, p: f64) -> Outcome {
         if self.fail.is_some_and(|fail| p >= fail) {
@@ -125,41 +56,6 @@ impl Gate {
             Outcome::Pass
         }
     }
-}
-
-/// What was learnt about one rule and one change.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Judgment {
-    /// Absent when the fault is the rules file's.
-    pub id: Option<String>,
-    pub severity: Option<Severity>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fixed_gate: Option<Gate>,
-    /// The start of the rule's text.
-    pub summary: Option<String>,
-    pub answers: Vec<SliceAnswer>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gap: Option<Gap>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SliceAnswer {
-    pub paths: Vec<RepoPath>,
-    /// The probability that the slice breaks the rule.
-    pub p: f64,
-    /// The same for each file. Asked only when the slice warns or fails, and holds several.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub by_file: BTreeMap<RepoPath, f64>,
-}
-
-/// What was not judged, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Gap {
-    pub reason: Reason,
-    pub paths: Vec<RepoPath>,
-    /// The cause and the remedy, where the reason alone does not give them.
-    pub detail: Option<String>,
 }
 
 /// One outcome of one rule.
@@ -331,6 +227,23 @@ impl Gap {
             detail: Some(detail.into()),
             ..self
         }
+    }
+}
+
+impl RuleJudged {
+    pub fn new(judgment: Judgment, source: Option<TextRef>, thresholds: &Thresholds) -> Self {
+        Self {
+            outcome: judgment.findings(thresholds)[0].outcome,
+            judgment,
+            source,
+        }
+    }
+}
+
+impl RulesJudged {
+    pub fn findings(&self) -> Vec<Finding> {
+        let findings = |rule: &RuleJudged| rule.judgment.findings(&self.thresholds);
+        self.rules.iter().flat_map(findings).collect()
     }
 }
 

@@ -4,9 +4,8 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use jev_lens::events::Thresholds;
-use jev_lens::events::checks::GateDecided;
+use jev_lens::events::gate::{Gate, GateDecided};
 use jev_lens::gate::Decision;
-use jev_lens::settings::Gate;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;

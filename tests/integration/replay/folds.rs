@@ -2,11 +2,10 @@
 
 use fastrand::Rng;
 use jev_lens::events::rules::RuleJudged;
-use jev_lens::events::{Batch, Event, JournalError, Record, Seq, Time};
+use jev_lens::events::{Batch, Event, JournalError, Policy, Record, Seq, Time};
 use jev_lens::insights::Scope;
 use jev_lens::insights::replay::{Rows, replay};
 use jev_lens::projections::State;
-use jev_lens::settings::Policy;
 use jev_lens::store::Store;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
