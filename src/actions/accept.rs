@@ -13,21 +13,13 @@ use crate::store::Store;
 use crate::tracking::{self, Authorship};
 use crate::{platform, text};
 
-/// The verdict that awaits review, as last recorded.
-pub fn pending_verdict(store: &Store) -> Result<Option<Verdict>> {
-    if !store.exists() {
-        return Ok(None);
-    }
-    Ok(store.lock()?.verdict()?.filter(|verdict| !verdict.reviewed))
-}
-
 /// Looks at the repository again, so that the verdict knows of later edits and commits.
 /// Returns whether the agent has pending work in a tree that no judge has seen.
 pub fn refresh(store: &Store) -> Result<bool> {
     if !store.exists() || store.state()?.position.is_none() {
         return Ok(false);
     }
-    let repo = tracking::open_repo(store)?;
+    let repo = store.repo()?;
     tracking::observe(store, &repo)?;
     let State {
         position: Some(position),
@@ -131,7 +123,7 @@ pub fn mark_reviewed(store: &Store, shown: &Verdict, files: &[RepoPath]) -> Resu
         locked.append(&batch)?;
     }
     if shown.baseline != shown.tree {
-        tracking::settle(store, &tracking::open_repo(store)?)?;
+        tracking::settle(store, &store.repo()?)?;
     }
     Ok(Accepted {
         files: rows.len().min(shown.summary.files),

@@ -24,7 +24,7 @@ const AUTOMATIC_A_SESSION: u32 = 3;
 const SHELF_LIFE: Duration = Duration::from_hours(24);
 
 /// A correction as its two readers get it.
-pub struct Letter {
+pub struct Message {
     pub agent: String,
     pub person: String,
 }
@@ -112,7 +112,7 @@ pub fn collect(
     settings: &Settings,
     session_id: &str,
     has_allowance: bool,
-) -> Result<Option<Letter>> {
+) -> Result<Option<Message>> {
     let Some(inbox) = fresh_inbox(&locked.state, session_id) else {
         return Ok(None);
     };
@@ -128,7 +128,7 @@ pub fn collect(
     if draft.is_empty() {
         return Ok(None);
     }
-    let letter = Letter {
+    let message = Message {
         agent: draft.for_agent(&locked.state.root, automatic),
         person: draft.for_person(automatic),
     };
@@ -136,14 +136,14 @@ pub fn collect(
     let delivered = Delivered {
         session_id: session_id.to_owned(),
         automatic,
-        text: batch.redacted_text(letter.agent.clone()),
+        text: batch.redacted_text(message.agent.clone()),
     };
     batch.push(delivered);
     let before = locked.state.seq;
     match locked.append(&batch) {
         Err(error) if locked.state.seq == before => Err(error),
         // If only a projection failed, the event stands and the next writer mends the file.
-        _ => Ok(Some(letter)),
+        _ => Ok(Some(message)),
     }
 }
 

@@ -32,7 +32,7 @@ fn was_kept_local(settings: &Settings, dir: &Path) -> Result<bool> {
         return Ok(false);
     };
     let store = Store::new(&settings.data_dir, &root);
-    let repo = tracking::open_repo(&store)?;
+    let repo = store.repo()?;
     let reviewed = match store.projected_baseline().filter(|tree| repo.has(tree)) {
         Some(baseline) => baseline,
         None => tracking::tree_of(&repo, &git::read_head(&root)?)?,

@@ -11,7 +11,6 @@ use crate::actions::accept;
 use crate::change::Unreadable;
 use crate::git::Content;
 use crate::privacy::{self, Sensitivity};
-use crate::tracking;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,14 +20,16 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let store = context.store()?;
-    let verdict = accept::pending_verdict(&store)?.context("no verdict awaits review")?;
+    let verdict = store
+        .pending_verdict()?
+        .context("no verdict awaits review")?;
     let row = accept::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
     if privacy::sensitivity(&row.old_path.as_ref().unwrap_or(&row.path).name())
         == Some(Sensitivity::Secret)
     {
         bail!("{}: {}", row.path, Unreadable::Secret.describe());
     }
-    let repo = tracking::open_repo(&store)?;
+    let repo = store.repo()?;
     match accept::changed_file(&repo, &verdict, row)?
         .old
         .map(|old| repo.read(&old))

@@ -31,7 +31,7 @@ pub struct Shown {
 
 impl Shown {
     fn pending(&self, store: &Store) -> Result<Option<Verdict>> {
-        let pending = accept::pending_verdict(store)?;
+        let pending = store.pending_verdict()?;
         if let (Some(shown), Some(pending)) = (&self.verdict, &pending)
             && *shown != pending.id
         {

@@ -138,7 +138,7 @@ fn strip(args: &Args, store: &Store, context: &Context) -> Result<Report> {
             Some(_) => self::verdict(args, store, context),
             None => {
                 with_progress(|progress| applied.judge_again(store, context.settings()?, progress))
-                    .and_then(|()| accept::pending_verdict(store))
+                    .and_then(|()| store.pending_verdict())
             }
         };
         let after = after.with_context(|| format!("{applied}, but could not judge again"))?;
@@ -158,12 +158,12 @@ fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdi
         };
         return with_progress(|progress| judge::judge_against(store, settings, base, progress));
     }
-    if let Some(verdict) = accept::pending_verdict(store)? {
+    if let Some(verdict) = store.pending_verdict()? {
         return Ok(Some(verdict));
     }
     let options = Options::new(Trigger::Manual);
     with_progress(|progress| judge::judge_pending(store, settings, &options, progress))?;
-    accept::pending_verdict(store)
+    store.pending_verdict()
 }
 
 fn plan(args: &Args, verdict: &Verdict, root: &Path, cwd: &Path) -> Result<Plan> {

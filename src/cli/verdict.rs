@@ -111,7 +111,7 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
                 judge::judge_pending(&store, settings, &options, progress)
             })?;
             (
-                accept::pending_verdict(&store)?,
+                store.pending_verdict()?,
                 Hints::Commands,
                 why_skipped(skip).to_owned(),
             )
@@ -137,7 +137,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 await_workers()?;
                 // A fault is in the verdict by now.
                 worker::judge_stops(&store, settings)
-                    .or_else(|error| accept::pending_verdict(&store)?.map(drop).ok_or(error))?;
+                    .or_else(|error| store.pending_verdict()?.map(drop).ok_or(error))?;
                 // One that had only just been started may have joined in.
                 await_workers()
             })?;
@@ -145,7 +145,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
         unseen_work = accept::refresh(&store).or_else(|error| {
             tracing::error!("cannot look at the working tree: {error:#}");
             store.recover_from(&error);
-            accept::pending_verdict(&store).map(|_| true)
+            store.pending_verdict().map(|_| true)
         })?;
         let state = store.state()?;
         worker::revive(&store, &state)?;
@@ -161,7 +161,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 .for_each(|note| anstream::eprintln!("jev-lens: {}", text::one_line(&note.text)));
         }
     }
-    let verdict = accept::pending_verdict(&store)?;
+    let verdict = store.pending_verdict()?;
     context.report(&verdict, || match &verdict {
         Some(verdict) => display::verdict(verdict, terminal_width(), Hints::Commands),
         None if judging => "The judge is at work. `jev-lens show --wait` waits for it.".into(),

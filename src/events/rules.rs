@@ -66,8 +66,8 @@ pub struct Judgment {
     /// Absent when the fault is the rules file's.
     pub id: Option<String>,
     pub severity: Option<Severity>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fixed_gate: Option<Gate>,
+    #[serde(rename = "fixed_gate", skip_serializing_if = "Option::is_none")]
+    pub fixed_cutoffs: Option<Cutoffs>,
     /// The start of the rule's text.
     pub summary: Option<String>,
     pub answers: Vec<SliceAnswer>,
@@ -163,7 +163,7 @@ impl Default for Thresholds {
 
 /// The thresholds of one rule. Reaching one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Gate {
+pub struct Cutoffs {
     pub warn: f64,
     pub fail: Option<f64>,
 }

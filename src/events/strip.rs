@@ -26,12 +26,13 @@ pub struct Item {
     pub p: f64,
     /// Who gave `p`.
     pub judge: Backend,
-    pub fate: Fate,
+    #[serde(rename = "fate")]
+    pub choice: Choice,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fate {
+pub enum Choice {
     Removed,
     /// The person chose to keep it.
     Deselected,

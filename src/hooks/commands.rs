@@ -25,7 +25,7 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
         .as_ref()
         .context("this is not a git repository, or jev-lens is off here")?;
     accept::refresh(store)?;
-    let Some(verdict) = accept::pending_verdict(store)? else {
+    let Some(verdict) = store.pending_verdict()? else {
         return Ok("jev-lens: nothing is pending".into());
     };
     if name == "verdict" {

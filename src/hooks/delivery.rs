@@ -23,17 +23,17 @@ pub fn with_prompt(hook: &Hook<'_>) -> Result<Reply> {
     }
     let inboxes = inboxes(hook)?;
     let has_allowance = send::has_allowance(inboxes.iter().map(|(_, inbox)| inbox));
-    for (store, _) in inboxes.iter().filter(|(_, inbox)| inbox.has_mail()) {
+    for (store, _) in inboxes.iter().filter(|(_, inbox)| inbox.has_correction()) {
         let Some(locked) = store.lock_within(JOURNAL_PATIENCE)? else {
             continue;
         };
         let session_id = &hook.session.id;
-        if let Some(letter) =
+        if let Some(message) =
             send::collect(store, locked, hook.settings, session_id, has_allowance)?
         {
             return Ok(Reply::Inform {
-                agent: letter.agent,
-                person: Some(letter.person),
+                agent: message.agent,
+                person: Some(message.person),
             });
         }
     }

@@ -195,7 +195,8 @@ fn enter(hook: &Hook<'_>, store: &Store) -> Result<Batch> {
     if hook.dir.add_repo(&store.root)? {
         let turn = hook.dir.open_turn();
         if let Some(state) = hook.state(store)?.filter(|state| state.position.is_none()) {
-            let start = tracking::open_repo(store)
+            let start = store
+                .repo()
                 .and_then(|repo| start_from_head(store, &repo, &state, turn.as_ref()));
             start
                 .and_then(|start| tracking::begin(store, start))
@@ -241,7 +242,7 @@ fn snapshot(store: &Store, state: State, undisturbed: bool, deadline: Instant) -
     let (sender, receiver) = mpsc::channel();
     let store = store.clone();
     let take = move || -> Result<Batch> {
-        let repo = tracking::open_repo(&store)?;
+        let repo = store.repo()?;
         if state.position.is_none() && !undisturbed {
             tracking::begin(&store, start_from_head(&store, &repo, &state, None)?)?;
         }

@@ -11,12 +11,12 @@ use super::replay::{rule_judgments, verdict_of};
 use super::{Question, Version};
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
-use crate::events::strip::{Fate, Item, StripUndone, Stripped};
+use crate::events::strip::{Choice, Item, StripUndone, Stripped};
 use crate::events::{Backend, Event, FileEvidence, Level, Record, Run, Seq, Time, Trigger};
 use crate::git::Oid;
 use crate::projections::State;
 use crate::repo_path::RepoPath;
-use crate::rules::gate::{Outcome, Severity, Thresholds};
+use crate::rules::outcome::{Outcome, Severity, Thresholds};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -147,10 +147,10 @@ impl Findings {
         }
         for stripped in self.strip_items().filter(|item| item.ts >= since) {
             let strips = evidence.strips(&stripped.version);
-            match stripped.item.fate {
-                Fate::Deselected => strips.deselected += 1,
+            match stripped.item.choice {
+                Choice::Deselected => strips.deselected += 1,
                 _ if stripped.undone => strips.undone += 1,
-                Fate::Removed | Fate::Skipped => strips.accepted += 1,
+                Choice::Removed | Choice::Skipped => strips.accepted += 1,
             }
         }
         if let Some((ts, thresholds)) = self.rule_thresholds {
@@ -244,7 +244,7 @@ impl Findings {
             };
             let finding = Finding {
                 wants_label: row.failed(),
-                question: judgment.fixed_gate.is_none().then_some(question),
+                question: judgment.fixed_cutoffs.is_none().then_some(question),
                 ..self.finding(subject, row.p, row.is_concern())
             };
             let version = Version::of(judged.model.as_deref(), judged.question_version);
@@ -269,8 +269,8 @@ impl Findings {
 
     fn on_undo(&mut self, undone: &StripUndone) {
         for stripped in self.strips.get_mut(&undone.strip).into_iter().flatten() {
-            let Item { file, fate, .. } = &stripped.item;
-            stripped.undone |= *fate == Fate::Removed && undone.files.contains(file);
+            let Item { file, choice, .. } = &stripped.item;
+            stripped.undone |= *choice == Choice::Removed && undone.files.contains(file);
         }
     }
 

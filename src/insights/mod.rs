@@ -14,7 +14,7 @@ mod trial;
 pub use self::question::{Question, Version};
 pub use self::scope::{Coverage, Scope};
 pub use self::share::Share;
-pub use self::trial::Change;
+pub use self::trial::Trial;
 
 /// The name that JSON has for a variant without fields.
 fn name_of(variant: impl serde::Serialize) -> String {

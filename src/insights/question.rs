@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::events::Policy;
-use crate::rules::gate::Thresholds;
+use crate::rules::outcome::Thresholds;
 
 const LOCAL: &str = "local";
 

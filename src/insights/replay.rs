@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Change, Coverage, Scope, name_of};
+use super::{Coverage, Scope, Trial, name_of};
 use crate::events::gate::Gate;
 use crate::events::rules::RulesJudged;
 use crate::events::{Event, Outcome, Policy, Record, Run, Seq, Time, Trigger};
 use crate::gate;
 use crate::ledger::stop;
 use crate::projections::{self, State, Verdict};
-use crate::rules::gate::Outcome as RuleOutcome;
+use crate::rules::outcome::Outcome as RuleOutcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,10 +102,10 @@ impl Replay {
     }
 }
 
-pub fn replay(scope: &Scope, changes: &[Change], rows: Rows) -> Result<Replay> {
+pub fn replay(scope: &Scope, trials: &[Trial], rows: Rows) -> Result<Replay> {
     let mut coverage = Coverage::default();
     let mut replayer = Replayer {
-        changes,
+        trials,
         rows,
         state: State::default(),
         replay: Replay::default(),
@@ -144,7 +144,7 @@ pub(super) fn rule_judgments(event: &Event) -> &[RulesJudged] {
 }
 
 struct Replayer<'a> {
-    changes: &'a [Change],
+    trials: &'a [Trial],
     rows: Rows,
     state: State,
     replay: Replay,
@@ -156,8 +156,8 @@ impl Replayer<'_> {
             Event::Judged(run) => run.policy,
             _ => Policy::default(),
         };
-        for change in self.changes {
-            change.apply(&mut record.event);
+        for trial in self.trials {
+            trial.apply(&mut record.event);
         }
         self.state.apply(&record);
         if record.ts < since {
@@ -207,7 +207,7 @@ impl Replayer<'_> {
     fn compare(&mut self, id: &str, recorded: Decision, replayed: Decision) {
         let changed = match (&recorded, &replayed) {
             // `p_ok` is capped just below `green`, so it moves with that setting to no effect.
-            (Decision::Lens(was), Decision::Lens(now)) if !self.changes.is_empty() => {
+            (Decision::Lens(was), Decision::Lens(now)) if !self.trials.is_empty() => {
                 (was.level, &was.flagged, was.debris) != (now.level, &now.flagged, now.debris)
             }
             (was, now) => was != now,

@@ -11,11 +11,11 @@ use super::replay::rule_judgments;
 use super::{Coverage, Scope, Share, name_of};
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
-use crate::events::strip::Fate;
+use crate::events::strip::Choice;
 use crate::events::{Asked, Backend, Event, Level, Policy, Record, Run, Time, Trigger};
 use crate::jev;
 use crate::repo_path::RepoPath;
-use crate::rules::gate::Outcome;
+use crate::rules::outcome::Outcome;
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
@@ -257,14 +257,14 @@ impl Totals {
         }
         for stripped in findings.strip_items().filter(|item| item.ts >= since) {
             let (item, debris) = (&stripped.item, &mut self.debris);
-            match item.fate {
-                Fate::Removed if stripped.undone => debris.undone += 1,
-                Fate::Removed => {
+            match item.choice {
+                Choice::Removed if stripped.undone => debris.undone += 1,
+                Choice::Removed => {
                     debris.removed += 1;
                     debris.lines_removed += (item.line..=item.end_line).count();
                 }
-                Fate::Deselected => debris.deselected += 1,
-                Fate::Skipped => {}
+                Choice::Deselected => debris.deselected += 1,
+                Choice::Skipped => {}
             }
         }
     }

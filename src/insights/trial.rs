@@ -4,14 +4,14 @@ use std::str::FromStr;
 
 use crate::events::gate::Gate;
 use crate::events::{self, Event, Policy};
-use crate::rules::gate::Thresholds as RuleThresholds;
+use crate::rules::outcome::Thresholds as RuleThresholds;
 use crate::settings::values::{one_of, probability};
 
 const CHECK_NAMES: [&str; 3] = ["gate", "auto_threshold", "review_threshold"];
 
 /// Parsed from `NAME=VALUE`, and known to be valid.
 #[derive(Clone, Debug)]
-pub enum Change {
+pub enum Trial {
     Lens { name: String, value: String },
     Rules { name: String, value: String },
     Gate(Gate),
@@ -19,7 +19,7 @@ pub enum Change {
     ReviewThreshold(f64),
 }
 
-impl FromStr for Change {
+impl FromStr for Trial {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -30,7 +30,7 @@ impl FromStr for Change {
             ("standard", Gate::Standard),
             ("strict", Gate::Strict),
         ];
-        let change = match name.as_str() {
+        let trial = match name.as_str() {
             "gate" => one_of(&gates)(&value).map(Self::Gate),
             "auto_threshold" => probability(&value)
                 .ok()
@@ -51,11 +51,11 @@ impl FromStr for Change {
                 return Err(format!("no such setting; choose from {}", names.join(", ")));
             }
         };
-        change.map_err(|valid| format!("write {name}=VALUE, where VALUE is {valid}"))
+        trial.map_err(|valid| format!("write {name}=VALUE, where VALUE is {valid}"))
     }
 }
 
-impl Change {
+impl Trial {
     /// Makes `event` say that this setting was in force. Its recorded decision stays.
     pub fn apply(&self, event: &mut Event) {
         match event {

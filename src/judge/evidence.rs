@@ -221,7 +221,7 @@ fn add_candidates(
     Ok(())
 }
 
-/// The quiet gate that `changes` fall under, if syntax trees prove that no code changed.
+/// The reason to skip `changes`, if syntax trees prove that no code changed.
 pub fn quiet(context: &Context<'_>, changes: &[Change]) -> Result<Option<Skip>> {
     let mut skip = None;
     for Change { path, old, new } in changes.iter().cloned() {

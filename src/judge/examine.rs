@@ -1,4 +1,4 @@
-//! One pass over a change: the quiet gates, the evidence, then each lane's questions.
+//! One pass over a change: whether to skip it, the evidence, then each lane's questions.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::evidence::{self, PendingFile};
 use super::prompts::Prompts;
-use super::{Context, Turn, guidance, leftovers, lens, questions, rules};
+use super::{Context, Turn, debris, guidance, lens, questions, rules};
 use crate::ask::Asker;
 use crate::events::{
     Author, Backend, Batch, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
@@ -25,8 +25,8 @@ pub struct Subject<'a> {
     /// Stands in for the recorded prompts.
     pub task: Option<&'a str>,
     pub trigger: Trigger,
-    /// Whether the quiet gates may skip it.
-    pub gated: bool,
+    /// Whether a quiet change, or one that is not the agent's, goes unjudged.
+    pub may_skip: bool,
 }
 
 pub enum Examined {
@@ -63,7 +63,7 @@ pub fn examine(
     if !must_speak {
         let skip = match &attributions {
             none if none.is_empty() => Some(Skip::NoDiff),
-            _ if !subject.gated => None,
+            _ if !subject.may_skip => None,
             all if context.settings.require_edits
                 && all.values().all(|a| a.author == Author::Person) =>
             {
@@ -157,7 +157,7 @@ fn ask_jev(
     };
     // Where nothing came back, more questions would only add to the wait.
     let debris_error = if backend == Backend::Jev || asker.is_dry_run() {
-        leftovers::ask(context, asker, files)?
+        debris::ask(context, asker, files)?
     } else {
         None
     };

@@ -3,10 +3,10 @@
 //! It finds facts and appends them. What they come to is for `projections` to say.
 
 mod claims;
+mod debris;
 mod evidence;
 mod examine;
 mod guidance;
-mod leftovers;
 mod lens;
 mod one_off;
 mod pending;

@@ -56,7 +56,7 @@ impl Trees {
             spans: vec![span],
             task: base.task,
             trigger: Trigger::Base,
-            gated: false,
+            may_skip: false,
         }
     }
 }
@@ -68,7 +68,7 @@ pub fn judge_against(
     base: Base<'_>,
     progress: Progress<'_>,
 ) -> Result<Option<Verdict>> {
-    let repo = tracking::open_repo(store)?;
+    let repo = store.repo()?;
     let trees = Trees::of(store, &repo, base)?;
     let (context, mut asker) = Context::open(
         store,
@@ -122,7 +122,7 @@ pub fn dry_run(
     base: Option<Base<'_>>,
     options: &Options,
 ) -> Result<DryRun> {
-    let repo = tracking::open_repo(store)?;
+    let repo = store.repo()?;
     let (trees, state);
     let (subject, head_tree) = match base {
         Some(base) => {

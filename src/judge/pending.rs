@@ -20,7 +20,7 @@ use crate::{privacy, text};
 #[derive(Clone, Debug)]
 pub struct Options {
     pub trigger: Trigger,
-    /// Skips the quiet gates, and writes a verdict even if the last one still holds.
+    /// Judges even a quiet change, and writes a verdict even if the last one still holds.
     pub force: bool,
     /// The session to name in the verdict, instead of the one that stopped last.
     pub session: Option<String>,
@@ -79,7 +79,7 @@ fn observe_and_judge(
     options: &Options,
     progress: Progress<'_>,
 ) -> Result<Option<Skip>> {
-    let repo = tracking::open_repo(store)?;
+    let repo = store.repo()?;
     progress("taking a snapshot", 0, 0);
     // Before waiting for another judge: whatever changes meanwhile is not this turn's.
     tracking::observe(store, &repo)?;
@@ -128,7 +128,7 @@ pub(super) fn subject<'a>(
         spans: state.spans.iter().map(|(_, span)| span.clone()).collect(),
         task: None,
         trigger: options.trigger,
-        gated: !options.force,
+        may_skip: !options.force,
     })
 }
 

@@ -51,7 +51,7 @@ pub fn run(store: &Store, settings: &Settings) -> Result<()> {
     if !state.unjudged_stops.is_empty() {
         judge_stops(store, settings)?;
     } else if state.needs_worker() {
-        tracking::settle(store, &tracking::open_repo(store)?)?;
+        tracking::settle(store, &store.repo()?)?;
     }
     // While still counted as alive, so that whoever waits for workers finds the files at rest.
     let swept = expiry::run(store, settings);

@@ -1,6 +1,6 @@
 //! The rules that every turn is judged by, beside the repository's own.
 
-use super::gate::{Gate, Severity};
+use super::outcome::{Cutoffs, Severity};
 use super::rule::{Class, Rule, Scope};
 
 pub fn rules() -> [Rule; 3] {
@@ -12,7 +12,7 @@ fn scope_creep() -> Rule {
         needs_task: true,
         ..built_in(
             "SCOPE-CREEP",
-            Gate {
+            Cutoffs {
                 warn: 0.65,
                 fail: Some(0.90),
             },
@@ -29,7 +29,7 @@ fn scope_creep() -> Rule {
 fn complexity() -> Rule {
     built_in(
         "COMPLEXITY",
-        Gate {
+        Cutoffs {
             warn: 0.50,
             fail: None,
         },
@@ -45,7 +45,7 @@ fn complexity() -> Rule {
 fn test_adequacy() -> Rule {
     built_in(
         "TEST-ADEQUACY",
-        Gate {
+        Cutoffs {
             warn: 0.60,
             fail: None,
         },
@@ -56,14 +56,14 @@ fn test_adequacy() -> Rule {
     )
 }
 
-fn built_in(id: &str, gate: Gate, text: &str, violation: &str, allowed: &str) -> Rule {
+fn built_in(id: &str, cutoffs: Cutoffs, text: &str, violation: &str, allowed: &str) -> Rule {
     Rule {
         id: id.to_owned(),
-        severity: match gate.fail {
+        severity: match cutoffs.fail {
             Some(_) => Severity::Error,
             None => Severity::Warning,
         },
-        fixed_gate: Some(gate),
+        fixed_cutoffs: Some(cutoffs),
         needs_task: false,
         class: Class::Any,
         scope: Scope::default(),

@@ -2,18 +2,18 @@
 //!
 //! A *rule* is one block of `.jev/rules.md`, or a *built-in*. Its *evidence* is the part of a
 //! change in its scope, sent in *slices* that each fit one request. Jev's raw answers are a
-//! *judgment*, and the *gate* turns a judgment and thresholds into *findings*, each with one
+//! *judgment*, and a judgment and thresholds give *findings*, each with one
 //! of five outcomes. Nothing here knows of turns or the journal.
 
 pub mod builtin;
 pub mod config;
 pub mod diff_reader;
 pub mod evidence;
-pub mod gate;
+pub mod judging;
+pub mod outcome;
 pub mod parse;
 pub mod policy;
 pub mod questions;
-pub mod review;
 pub mod rule;
 mod slices;
 

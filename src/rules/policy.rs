@@ -8,9 +8,9 @@ use anyhow::Result;
 
 use super::config::{ConfigError, RepoConfig};
 use super::evidence::Change;
-use super::gate::{Gap, Judgment, Reason, Thresholds};
+use super::judging::{Case, Entry};
+use super::outcome::{Gap, Judgment, Reason, Thresholds};
 use super::parse::{self, Block, MAX_RULES_BYTES};
-use super::review::{Case, Entry};
 use super::{CONFIG_PATH, RULES_PATH, builtin};
 use crate::git::{Content, Mode, Oid, Repo};
 use crate::repo_path::RepoPath;

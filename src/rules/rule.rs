@@ -3,7 +3,7 @@
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 
-use super::gate::{Gate, Severity};
+use super::outcome::{Cutoffs, Severity};
 use crate::filekind;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ pub struct Rule {
     pub id: String,
     pub severity: Severity,
     /// A built-in's own thresholds. A repository's rules take theirs from its config.
-    pub fixed_gate: Option<Gate>,
+    pub fixed_cutoffs: Option<Cutoffs>,
     /// Whether the rule means nothing without a task to compare the change with.
     pub needs_task: bool,
     pub class: Class,
@@ -28,7 +28,7 @@ impl Rule {
     }
 
     pub fn is_built_in(&self) -> bool {
-        self.fixed_gate.is_some()
+        self.fixed_cutoffs.is_some()
     }
 }
 

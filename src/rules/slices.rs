@@ -6,7 +6,7 @@ use std::ops::{Add, Div, Sub};
 use serde_json::Value;
 
 use super::evidence::FilePatch;
-use super::gate::Reason;
+use super::outcome::Reason;
 use crate::jev;
 use crate::repo_path::RepoPath;
 

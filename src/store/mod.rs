@@ -28,6 +28,7 @@ use crate::events::{
     Batch, Event, Journal, JournalError, Level, Note, Opened, Record, Reviewed, Run, Seq, TextRef,
     Time,
 };
+use crate::git::Repo;
 use crate::platform;
 use crate::projections::{FOLD, State, Verdict, compose, decisions, outcome, state_file};
 
@@ -153,6 +154,20 @@ impl Store {
         locked.take_in_spool()?;
         locked.project()?;
         Ok(Some(locked))
+    }
+
+    /// The user's repository, with our own objects beside it.
+    pub fn repo(&self) -> Result<Repo> {
+        self.create_dir()?;
+        Repo::open(&self.root, &self.dir.objects())
+    }
+
+    /// The verdict that awaits review, as last recorded.
+    pub fn pending_verdict(&self) -> Result<Option<Verdict>> {
+        if !self.exists() {
+            return Ok(None);
+        }
+        Ok(self.lock()?.verdict()?.filter(|verdict| !verdict.reviewed))
     }
 
     pub fn state(&self) -> Result<State> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::history::History;
+use super::commits::History;
 use super::tracker::{Changes, Tracker, tree_of};
 use crate::change::keys::{self, Key};
 use crate::change::renames;

@@ -7,7 +7,7 @@
 
 mod authorship;
 mod between_turns;
-mod history;
+mod commits;
 mod marks;
 mod merge;
 mod tracker;
@@ -34,15 +34,10 @@ use crate::store::{Lock, Locked, Store};
 /// A turn with no process to watch is over after this long a silence.
 const SILENCE: Duration = Duration::from_hours(12);
 
-pub fn open_repo(store: &Store) -> Result<Repo> {
-    store.create_dir()?;
-    Repo::open(&store.root, &store.dir.objects())
-}
-
 /// The repository as it is now.
 pub fn picture(store: &Store, repo: &Repo) -> Result<Picture> {
     let head = git::read_head(&store.root)?;
-    let tips = history::write_tips(repo, &repo.tips()?)?;
+    let tips = commits::write_tips(repo, &repo.tips()?)?;
     let tree = repo
         .snapshot(&store.data.0)
         .context("cannot snapshot the working tree")?;
@@ -124,7 +119,7 @@ pub fn start_from_head(
     let (mut head, mut tips) = (git::read_head(&store.root)?, repo.tips()?);
     if let Some(began) = turn_began {
         let in_turn = |entry: &git::ReflogEntry| {
-            entry.seconds > began.0 / 1000 && history::made_a_commit(entry)
+            entry.seconds > began.0 / 1000 && commits::made_a_commit(entry)
         };
         if let Some(first) = repo
             .reflog("HEAD", 1000)?
@@ -145,7 +140,7 @@ pub fn start_from_head(
     let seen = Picture {
         tree: baseline.clone(),
         head,
-        tips: history::write_tips(repo, &tips)?,
+        tips: commits::write_tips(repo, &tips)?,
     };
     Ok(Batch::of(started(
         position_at(repo, baseline, seen)?,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::history::History;
+use super::commits::History;
 use super::marks::{FileMarks, Marks};
 use super::merge::{self, Hold};
 use crate::change::keys::{self, Key};

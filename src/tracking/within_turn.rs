@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::history::{Foundation, History};
+use super::commits::{Foundation, History};
 use super::merge;
 use super::tracker::{Changes, Tracker, tree_of};
 use crate::change::keys::{self, Key};

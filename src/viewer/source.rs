@@ -10,7 +10,6 @@ use crate::change::diff::TextDiff;
 use crate::projections::Verdict;
 use crate::projections::verdict_file::FileRow;
 use crate::store::Store;
-use crate::tracking;
 
 /// A file's change, as it was judged.
 #[derive(Default)]
@@ -44,11 +43,11 @@ impl Source {
         let metadata = fs::metadata(self.store.dir.verdict()).ok();
         let stamp = metadata.and_then(|file| Some((file.modified().ok()?, file.len())));
         let changed = self.last_read.replace(stamp) != Some(stamp);
-        changed.then(|| accept::pending_verdict(&self.store))
+        changed.then(|| self.store.pending_verdict())
     }
 
     pub fn change(&self, verdict: &Verdict, row: &FileRow) -> Result<Change> {
-        let repo = tracking::open_repo(&self.store)?;
+        let repo = self.store.repo()?;
         let file = accept::changed_file(&repo, verdict, row)?;
         let diff = file.read(&repo)?.map_err(|why| anyhow!(why.describe()))?;
         Ok(Change {

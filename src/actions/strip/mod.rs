@@ -16,7 +16,7 @@ pub use self::undo::{Undone, undo};
 use crate::ask::Progress;
 use crate::change::diff::TextDiff;
 use crate::debris::{self, Unsafe};
-use crate::events::strip::{Fate, Item, Rewritten, Stripped};
+use crate::events::strip::{Choice, Item, Rewritten, Stripped};
 use crate::events::{Backend, Batch, Trigger};
 use crate::judge::{Options, judge_pending};
 use crate::projections::Verdict;
@@ -25,7 +25,6 @@ use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::{Lock, Store};
 use crate::text::count;
-use crate::tracking;
 
 const MOVED: &str = "content moved";
 
@@ -130,7 +129,7 @@ impl Plan {
 
     /// Rewrites the files and records that. `one_off` says that `verdict` is not the pending one.
     pub fn apply(mut self, store: &Store, verdict: &Verdict, one_off: bool) -> Result<Applied> {
-        let repo = tracking::open_repo(store)?;
+        let repo = store.repo()?;
         let _alone = Lock::exclusive(&store.dir.judge_lock())?;
         let follows_verdict = repo.snapshot(&store.data.0)? == verdict.tree;
         let (mut staged, mut files, mut removed) = (Vec::new(), Vec::new(), Vec::new());
@@ -158,13 +157,13 @@ impl Plan {
             let skipped = self.skipped.iter().map(|skipped| &skipped.item);
             let items = removed
                 .iter()
-                .map(|item| decided(item, Fate::Removed))
+                .map(|item| decided(item, Choice::Removed))
                 .chain(
                     self.deselected
                         .iter()
-                        .map(|item| decided(item, Fate::Deselected)),
+                        .map(|item| decided(item, Choice::Deselected)),
                 )
-                .chain(skipped.map(|item| decided(item, Fate::Skipped)));
+                .chain(skipped.map(|item| decided(item, Choice::Skipped)));
             // Recorded first, so that no crash can leave a file that cannot be put back.
             store.append(&Batch::of(Stripped {
                 verdict_id: verdict.id.clone(),
@@ -240,7 +239,7 @@ fn is_in_place(item: &Debris, lines: &[&str]) -> bool {
     found.is_some_and(|found| found == item.lines)
 }
 
-fn decided(item: &Debris, fate: Fate) -> Item {
+fn decided(item: &Debris, choice: Choice) -> Item {
     Item {
         file: item.file.clone(),
         line: item.line,
@@ -252,6 +251,6 @@ fn decided(item: &Debris, fate: Fate) -> Item {
         } else {
             Backend::Jev
         },
-        fate,
+        choice,
     }
 }

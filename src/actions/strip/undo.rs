@@ -15,7 +15,6 @@ use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::{Lock, Store};
 use crate::text::count;
-use crate::tracking;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Undone {
@@ -40,7 +39,7 @@ pub fn undo(store: &Store) -> Result<Undone> {
     let Some((seq, strip)) = last_strip(&store.reader()?)? else {
         return Ok(Undone::default());
     };
-    let repo = tracking::open_repo(store)?;
+    let repo = store.repo()?;
     let mut undone = Undone {
         one_off: strip.one_off,
         ..Undone::default()

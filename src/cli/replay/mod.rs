@@ -13,7 +13,7 @@ use super::report::table::Table;
 use crate::display::{BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::events::Outcome;
 use crate::insights::replay::{self, Decision, Lane, Replay, Row, Rows};
-use crate::insights::{Change, summary};
+use crate::insights::{Trial, summary};
 use crate::text::count;
 
 /// The terminal shows the latest differences, and JSON has them all.
@@ -26,7 +26,7 @@ pub struct Args {
     verify: bool,
     /// Show what this setting would have changed, as in green=0.8; repeat for more
     #[arg(long, value_name = "NAME=VALUE", conflicts_with = "calibrate")]
-    set: Vec<Change>,
+    set: Vec<Trial>,
     /// Measure each threshold against your labels, and recommend settings
     #[arg(long)]
     calibrate: bool,

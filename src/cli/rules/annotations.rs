@@ -3,7 +3,7 @@
 use super::check::Report;
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::Change;
-use crate::rules::gate::{Finding, Outcome, Reason};
+use crate::rules::outcome::{Finding, Outcome, Reason};
 
 /// GitHub shows no more than this of each level for a step.
 const MAX_FILES: usize = 10;

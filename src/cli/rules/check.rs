@@ -15,9 +15,9 @@ use crate::display::{BOLD, DIM, GREEN, RED, YELLOW, pad, paint};
 use crate::jev::{Client, Request};
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::Change;
-use crate::rules::gate::{Finding, Outcome, Reason};
+use crate::rules::judging::{self, Judged};
+use crate::rules::outcome::{Finding, Outcome, Reason};
 use crate::rules::policy::Policy;
-use crate::rules::review::{self, Review};
 use crate::settings::{self, Settings};
 use crate::{ask, git, text};
 
@@ -88,20 +88,20 @@ pub fn run(args: &Args, context: &Context, root: &Path) -> Result<ExitCode> {
         true => Err(settings::kept_local_by_repo()),
         false => ask::endpoint(settings, root),
     };
-    let review = match endpoint {
+    let judged = match endpoint {
         Ok(endpoint) => ask(
             &Client::new(endpoint, settings.limits())?,
             &policy,
             &change,
             settings,
         ),
-        Err(why) => Review {
+        Err(why) => Judged {
             error: Some(why),
-            ..review::review(policy.entries(&change), settings.max_chars, None)
+            ..judging::judge(policy.entries(&change), settings.max_chars, None)
         },
     };
 
-    let report = Report::new(review, &policy, &change);
+    let report = Report::new(judged, &policy, &change);
     let printed = match args.format {
         _ if context.json => print(serde_json::to_string_pretty(&report)?),
         Format::Json => print(serde_json::to_string_pretty(&report)?),
@@ -153,7 +153,7 @@ fn select(policy: &mut Policy, wanted: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn ask(client: &Client, policy: &Policy, change: &Change, settings: &Settings) -> Review {
+fn ask(client: &Client, policy: &Policy, change: &Change, settings: &Settings) -> Judged {
     with_progress(|progress| {
         let mut ask = |requests: &[Request]| {
             let mut done = 0;
@@ -163,14 +163,14 @@ fn ask(client: &Client, policy: &Policy, change: &Change, settings: &Settings) -
                 progress("asking Jev", done, requests.len());
             })
         };
-        review::review(policy.entries(change), settings.max_chars, Some(&mut ask))
+        judging::judge(policy.entries(change), settings.max_chars, Some(&mut ask))
     })
 }
 
 impl Report {
-    fn new(review: Review, policy: &Policy, change: &Change) -> Self {
+    fn new(judged: Judged, policy: &Policy, change: &Change) -> Self {
         let thresholds = policy.thresholds();
-        let rules: Vec<Finding> = review
+        let rules: Vec<Finding> = judged
             .judgments
             .iter()
             .flat_map(|judgment| judgment.findings(&thresholds))
@@ -192,8 +192,8 @@ impl Report {
                 .unwrap_or(Outcome::Skipped),
             counts: OUTCOMES.map(count).into(),
             ignored: ignored.map(|file| file.path().clone()).collect(),
-            model: review.model,
-            error: review.error.filter(|_| needed_jev),
+            model: judged.model,
+            error: judged.error.filter(|_| needed_jev),
             rules,
         }
     }

@@ -62,7 +62,8 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if args.cancel {
         return cancel(&store, context);
     }
-    let verdict = accept::pending_verdict(&store)?
+    let verdict = store
+        .pending_verdict()?
         .context("no verdict awaits review, so there is nothing to send")?;
     let row = |name: &PathBuf| accept::find_row(&verdict, &store.root, &context.cwd, name);
     let files = args.files.iter().map(|name| Ok(row(name)?.path.clone()));

@@ -4,7 +4,6 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Explanation;
-use crate::actions::accept;
 use crate::display::words;
 use crate::events::{Backend, Level, Run};
 use crate::projections::verdict_file::FileRow;
@@ -16,7 +15,7 @@ use crate::text::count;
 const FILES_NAMED: usize = 10;
 
 pub(super) fn pending(store: &Store) -> Result<Option<(Verdict, Run, State)>> {
-    let Some(verdict) = accept::pending_verdict(store)? else {
+    let Some(verdict) = store.pending_verdict()? else {
         return Ok(None);
     };
     let locked = store.lock()?;

@@ -16,7 +16,7 @@ use crate::events::{Asked, Batch};
 use crate::gate::Place;
 use crate::jev::{Client, Endpoint, Limits, Reply, Request};
 use crate::projections::State;
-use crate::{change, rules, settings, text, tracking};
+use crate::{change, rules, settings, text};
 
 /// The agent is waiting, so there is one short attempt.
 const LIMITS: Limits = Limits {
@@ -40,7 +40,7 @@ fn endpoint(hook: &Hook<'_>, state: Option<&State>) -> Result<Endpoint, String> 
     // An unreviewed edit to the repository's config does not lift its ban on sending.
     if let Some((store, position)) = hook.store.as_ref().zip(position) {
         let read = |repo| change::text_in(&repo, &position.baseline, rules::CONFIG_PATH);
-        let config = tracking::open_repo(store).and_then(read);
+        let config = store.repo().and_then(read);
         let config = config.map_err(|error| format!("{error:#}"))?;
         if config.is_some_and(|config| rules::config::demands_local(&config)) {
             return Err(settings::kept_local_by_repo());

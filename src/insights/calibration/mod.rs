@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Question, Share, Version};
 use crate::events::{Policy, Time};
-use crate::rules::gate::Thresholds;
+use crate::rules::outcome::Thresholds;
 
 pub const MIN_LABELS: usize = 20;
 

@@ -7,7 +7,6 @@ use std::io;
 
 use anyhow::{Context, Result, bail};
 
-use crate::actions::accept;
 use crate::change::Ignore;
 use crate::events::delivery::{Correction, NoProposal};
 use crate::events::rules::RulesJudged;
@@ -16,7 +15,7 @@ use crate::git::Repo;
 use crate::projections::delivery::Failure;
 use crate::settings::Settings;
 use crate::store::{SessionDir, Store};
-use crate::{chat, privacy, text, tracking};
+use crate::{chat, privacy, text};
 
 const MAX_STRATEGY_CHARS: usize = 2000;
 /// How many of the tracker's events are searched for a turn. It is nearly always in the newest.
@@ -45,7 +44,7 @@ fn open_failures(store: &Store) -> Result<Vec<Failure>> {
 }
 
 fn remedy(store: &Store, settings: &Settings, failure: &Failure) -> Result<()> {
-    let (journal, repo) = (store.reader()?, tracking::open_repo(store)?);
+    let (journal, repo) = (store.reader()?, store.repo()?);
     let Some(turn) = FailedTurn::find(&journal, failure.seq)? else {
         return Ok(());
     };
@@ -119,7 +118,7 @@ fn propose(host: Host, settings: &Settings, prompt: &str) -> Result<String, NoPr
 
 /// The line replaces the verdict's own notice, which may be unread, so it ends with the headline.
 fn announce(store: &Store, session_id: &str, failure: Seq) -> Result<()> {
-    let Some(verdict) = accept::pending_verdict(store)? else {
+    let Some(verdict) = store.pending_verdict()? else {
         return Ok(());
     };
     let delivery = store.state()?.delivery;

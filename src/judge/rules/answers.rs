@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::ask::Answered;
-use crate::ask::Asker;
+use crate::ask::{Answered, Asker};
 use crate::jev::{Answer, Question, Reply, Request};
+use crate::rules::judging::{self, Entry, Judged};
 use crate::rules::questions;
-use crate::rules::review::{self, Entry, Review};
 
 const LANE: &str = "rules";
 
@@ -19,9 +18,9 @@ struct Cached {
     answer: Answer,
 }
 
-pub fn review(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) -> Result<Review> {
+pub fn judge(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) -> Result<Judged> {
     if asker.unavailable().is_some() {
-        return Ok(review::review(entries, max_chars, None));
+        return Ok(judging::judge(entries, max_chars, None));
     }
     // A fault of ours, such as a full disk, is the whole run's and not one rule's.
     let mut fault = None;
@@ -31,8 +30,8 @@ pub fn review(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) 
             Vec::new()
         })
     };
-    let review = review::review(entries, max_chars, Some(&mut ask));
-    fault.map_or(Ok(review), Err)
+    let judged = judging::judge(entries, max_chars, Some(&mut ask));
+    fault.map_or(Ok(judged), Err)
 }
 
 /// Hands the asker the first round's requests, so that they need no round trip of their own.
@@ -45,7 +44,7 @@ pub fn send_early(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usi
         first_round.extend_from_slice(requests);
         Vec::new()
     };
-    review::review(entries, max_chars, Some(&mut note));
+    judging::judge(entries, max_chars, Some(&mut note));
     let (_, unanswered) = recall(asker, &first_round)?;
     asker.send_along(LANE, unanswered.into_values().collect());
     Ok(())

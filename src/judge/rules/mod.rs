@@ -16,9 +16,9 @@ use crate::git::{self, Oid};
 use crate::projections::State;
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::{Change, FilePatch};
-use crate::rules::gate::{Gap, Judgment, Reason, Thresholds};
+use crate::rules::judging::Entry;
+use crate::rules::outcome::{Gap, Judgment, Reason, Thresholds};
 use crate::rules::policy::Policy;
-use crate::rules::review::Entry;
 use crate::rules::{RULES_PATH, questions};
 
 /// Reads `turns`, oldest first, and has their first requests sent along with the next lane's.
@@ -42,8 +42,8 @@ pub fn begin<'a>(
         touched: BTreeSet::new(),
     };
     for turn in whole_turns(turns) {
-        let matter = lane.open_turn(&turn, state.rules.has_rows())?;
-        lane.turns.extend(matter);
+        let assignment = lane.open_turn(&turn, state.rules.has_rows())?;
+        lane.turns.extend(assignment);
     }
     if turns.is_empty() && !state.rules.concerns().is_empty() {
         lane.policy = lane.policy_at(tree)?;
@@ -59,7 +59,7 @@ pub struct Lane<'a> {
     tree: &'a Oid,
     pending: BTreeSet<RepoPath>,
     batch: Batch,
-    turns: Vec<Matter>,
+    turns: Vec<Assignment>,
     /// The rules in force: as the last turn began, or as they are if there is no new turn.
     policy: Option<Policy>,
     /// What the new turns were asked to do, and the files that they changed.
@@ -68,7 +68,7 @@ pub struct Lane<'a> {
 }
 
 /// A change to be judged by a policy, and the event that will hold the result.
-struct Matter {
+struct Assignment {
     policy: Policy,
     change: Change,
     event: RulesJudged,
@@ -87,12 +87,12 @@ impl Lane<'_> {
             let (seq, ts) = (state.seq + 1, state.ts);
             rules.apply(&Record { seq, ts, event });
         }
-        let docket = recheck::docket(&self, asker, &rules, &state.rules)?;
-        self.judge(asker, docket)?;
+        let assignments = recheck::due(&self, asker, &rules, &state.rules)?;
+        self.judge(asker, assignments)?;
         Ok(self.batch)
     }
 
-    fn open_turn(&mut self, turn: &Turn, shows_rules: bool) -> Result<Option<Matter>> {
+    fn open_turn(&mut self, turn: &Turn, shows_rules: bool) -> Result<Option<Assignment>> {
         let TurnSpan {
             began,
             before,
@@ -130,7 +130,7 @@ impl Lane<'_> {
             ..self.event(before, tasks, policy.thresholds())
         };
         let change = Change::new(turn.task.as_deref(), files);
-        Ok(Some(Matter {
+        Ok(Some(Assignment {
             policy,
             change,
             event,
@@ -195,9 +195,9 @@ impl Lane<'_> {
         }
     }
 
-    /// Asks about all of `docket` at once, and adds its events to the batch.
-    fn judge(&mut self, asker: &mut Asker<'_>, docket: Vec<Matter>) -> Result<()> {
-        let entries = entries(&docket);
+    /// Asks about all of `assignments` at once, and adds its events to the batch.
+    fn judge(&mut self, asker: &mut Asker<'_>, assignments: Vec<Assignment>) -> Result<()> {
+        let entries = entries(&assignments);
         let mut sources = Vec::new();
         for entry in &entries {
             sources.push(match entry {
@@ -207,27 +207,27 @@ impl Lane<'_> {
                 Entry::Settled(_) => None,
             });
         }
-        let review = answers::review(asker, entries, self.context.settings.max_chars)?;
-        let mut results = review.judgments.into_iter().zip(sources);
-        for Matter {
+        let judged = answers::judge(asker, entries, self.context.settings.max_chars)?;
+        let mut results = judged.judgments.into_iter().zip(sources);
+        for Assignment {
             policy, mut event, ..
-        } in docket
+        } in assignments
         {
             let own = results.by_ref().take(policy.blocks.len());
             event.rules = own
                 .map(|(judgment, source)| RuleJudged::new(judgment, source, &event.thresholds))
                 .collect();
-            (event.model, event.error) = (review.model.clone(), review.error.clone());
+            (event.model, event.error) = (judged.model.clone(), judged.error.clone());
             self.batch.push(event);
         }
         Ok(())
     }
 }
 
-fn entries(docket: &[Matter]) -> Vec<Entry<'_>> {
-    docket
+fn entries(assignments: &[Assignment]) -> Vec<Entry<'_>> {
+    assignments
         .iter()
-        .flat_map(|matter| matter.policy.entries(&matter.change))
+        .flat_map(|assignment| assignment.policy.entries(&assignment.change))
         .collect()
 }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::{Lane, Matter};
+use super::{Assignment, Lane};
 use crate::ask::Asker;
 use crate::change;
 use crate::events::TextRef;
@@ -18,7 +18,7 @@ use crate::projections::rules::{Concern, RulesState, add_tasks};
 use crate::repo_path::RepoPath;
 use crate::rules::config::RepoConfig;
 use crate::rules::evidence::{Change, FilePatch, Unread};
-use crate::rules::gate::{Outcome, Reason};
+use crate::rules::outcome::{Outcome, Reason};
 use crate::rules::parse::Block;
 use crate::rules::policy::Policy;
 
@@ -26,24 +26,24 @@ use crate::rules::policy::Policy;
 const MAX_RECHECKS: usize = 32;
 
 /// What has become of a concern's files since they were judged.
-struct Fate {
+struct FilesNow {
     /// As they are now called, less those that the baseline has taken in.
     paths: Vec<RepoPath>,
     has_changed: bool,
 }
 
 /// The rechecks that are due in `rules`, which is `earlier` with this run's turns applied.
-pub fn docket(
+pub fn due(
     lane: &Lane<'_>,
     asker: &Asker<'_>,
     rules: &RulesState,
     earlier: &RulesState,
-) -> Result<Vec<Matter>> {
-    let mut docket = Vec::new();
+) -> Result<Vec<Assignment>> {
+    let mut assignments = Vec::new();
     let mut rechecks = 0;
     for concern in rules.concerns() {
-        let fate = fate(lane, concern);
-        let is_pending = fate.paths.iter().any(|path| lane.pending.contains(path));
+        let now = files_now(lane, concern);
+        let is_pending = now.paths.iter().any(|path| lane.pending.contains(path));
         let is_from_before = earlier
             .concerns()
             .iter()
@@ -53,7 +53,7 @@ pub fn docket(
                 Some(Reason::JevFailure) => lane.context.may_ask && is_from_before,
                 // An invalid rule or config may have been mended.
                 _ if concern.rules.iter().any(|rule| rule.source.is_none()) => is_from_before,
-                _ => fate.has_changed,
+                _ => now.has_changed,
             };
 
         let policy = match is_due && rechecks < MAX_RECHECKS {
@@ -61,34 +61,34 @@ pub fn docket(
             false => None,
         };
         let follows_only = policy.is_none();
-        let mut matter = match policy {
+        let mut assignment = match policy {
             Some(policy) => {
                 rechecks += 1;
-                evidence(lane, asker, concern, &fate, policy)?
+                evidence(lane, asker, concern, &now, policy)?
             }
-            None if fate.paths != concern.paths => Matter {
+            None if now.paths != concern.paths => Assignment {
                 policy: Policy::default(),
                 change: Change::default(),
                 event: lane.event(&concern.before, Vec::new(), concern.thresholds),
             },
             None => continue,
         };
-        matter.event.recheck = Some(Recheck {
+        assignment.event.recheck = Some(Recheck {
             since: concern.before.clone(),
             ids: concern.ids(),
             was_unavailable: concern.outcome == Outcome::Unavailable,
             named: concern.paths.clone(),
-            paths: fate.paths,
+            paths: now.paths,
             follows_only,
         });
-        docket.push(matter);
+        assignments.push(assignment);
     }
-    Ok(docket)
+    Ok(assignments)
 }
 
-fn fate(lane: &Lane<'_>, concern: &Concern) -> Fate {
+fn files_now(lane: &Lane<'_>, concern: &Concern) -> FilesNow {
     let pending = &lane.pending;
-    let follow = || -> Result<Fate> {
+    let follow = || -> Result<FilesNow> {
         let repo = lane.context.repo;
         let named: BTreeSet<&RepoPath> = concern.paths.iter().collect();
         let differing = |old: &Oid, new: &Oid| -> Result<BTreeSet<RepoPath>> {
@@ -116,7 +116,7 @@ fn fate(lane: &Lane<'_>, concern: &Concern) -> Fate {
             may_be_newer || !rebased.contains(path) || unaccepted.contains(path)
         };
         let open = concern.paths.iter().filter(is_open);
-        Ok(Fate {
+        Ok(FilesNow {
             paths: open
                 .map(|path| new_names.get(path).map_or(path, |new| new).clone())
                 .collect(),
@@ -125,7 +125,7 @@ fn fate(lane: &Lane<'_>, concern: &Concern) -> Fate {
         })
     };
     // A snapshot that has expired is older than any that could still be the same.
-    follow().unwrap_or_else(|_| Fate {
+    follow().unwrap_or_else(|_| FilesNow {
         paths: concern.paths.clone(),
         has_changed: true,
     })
@@ -170,12 +170,12 @@ fn evidence(
     lane: &Lane<'_>,
     asker: &Asker<'_>,
     concern: &Concern,
-    fate: &Fate,
+    now: &FilesNow,
     policy: Policy,
-) -> Result<Matter> {
+) -> Result<Assignment> {
     let mut tasks = concern.tasks.clone();
-    let mut wanted: BTreeSet<&RepoPath> = fate.paths.iter().collect();
-    if fate.has_changed {
+    let mut wanted: BTreeSet<&RepoPath> = now.paths.iter().collect();
+    if now.has_changed {
         add_tasks(&mut tasks, &lane.tasks);
     }
     // The remedy may lie partly elsewhere, as when a test was missing.
@@ -201,7 +201,7 @@ fn evidence(
         Some(files) => (&concern.before, files),
         None => (lane.baseline, files_since(lane.baseline)?),
     };
-    let named: BTreeSet<&RepoPath> = fate.paths.iter().collect();
+    let named: BTreeSet<&RepoPath> = now.paths.iter().collect();
     if !files.iter().any(|file| named.contains(file.path())) {
         files.clear();
     }
@@ -210,7 +210,7 @@ fn evidence(
     for task in &tasks {
         texts.extend(text(lane, asker, Some(task))?);
     }
-    Ok(Matter {
+    Ok(Assignment {
         change: Change::new(Some(&join_tasks(&texts)), files),
         event: lane.event(before, tasks, policy.thresholds()),
         policy,

@@ -35,12 +35,12 @@ pub struct Inbox {
     /// When something was last queued.
     pub since: Time,
     pub automatic_deliveries: u32,
-    carrier: Option<Carrier>,
+    corrected_turn: Option<CorrectedTurn>,
 }
 
 /// The turn that carried an automatic correction, until it has been judged.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Carrier {
+enum CorrectedTurn {
     Running,
     Stopped(Seq),
 }
@@ -72,7 +72,7 @@ impl DeliveryState {
             Event::Stop(stop) if !stop.continues => {
                 let inbox = self.inbox_mut(&stop.session.id);
                 if let Some(inbox) = inbox.filter(|inbox| inbox.is_answering()) {
-                    inbox.carrier = Some(Carrier::Stopped(record.seq));
+                    inbox.corrected_turn = Some(CorrectedTurn::Stopped(record.seq));
                 }
             }
             // A judge that broke down leaves the turn to the next one.
@@ -90,7 +90,7 @@ impl DeliveryState {
     }
 
     pub fn anything_waits(&self) -> bool {
-        self.inboxes.iter().any(Inbox::has_mail)
+        self.inboxes.iter().any(Inbox::has_correction)
     }
 
     /// Whether `failure` awaits a worker.
@@ -144,7 +144,7 @@ impl DeliveryState {
         inbox.empty();
         if delivered.automatic {
             inbox.automatic_deliveries += 1;
-            inbox.carrier = Some(Carrier::Running);
+            inbox.corrected_turn = Some(CorrectedTurn::Running);
         }
     }
 
@@ -154,11 +154,14 @@ impl DeliveryState {
         if rules.is_empty() {
             return;
         }
-        let carriers = self.inboxes.iter().filter(|inbox| inbox.carrier.is_some());
+        let corrected = self
+            .inboxes
+            .iter()
+            .filter(|inbox| inbox.corrected_turn.is_some());
         self.failures.push(Failure {
             seq,
             rules,
-            muted: carriers.map(|inbox| inbox.session_id.clone()).collect(),
+            muted: corrected.map(|inbox| inbox.session_id.clone()).collect(),
             taken: false,
             proposal: None,
         });
@@ -169,9 +172,8 @@ impl DeliveryState {
 
     fn on_covered(&mut self, covers: Seq) {
         for inbox in &mut self.inboxes {
-            let is_judged =
-                |turn: &mut Carrier| matches!(*turn, Carrier::Stopped(at) if at <= covers);
-            inbox.carrier.take_if(is_judged);
+            let is_judged = |turn: &mut CorrectedTurn| matches!(*turn, CorrectedTurn::Stopped(at) if at <= covers);
+            inbox.corrected_turn.take_if(is_judged);
         }
     }
 
@@ -204,13 +206,13 @@ impl DeliveryState {
 }
 
 impl Inbox {
-    pub fn has_mail(&self) -> bool {
+    pub fn has_correction(&self) -> bool {
         self.draft.is_some() || !self.rules.is_empty()
     }
 
     /// Whether the turn under way has had an automatic correction.
     pub fn is_answering(&self) -> bool {
-        self.carrier == Some(Carrier::Running)
+        self.corrected_turn == Some(CorrectedTurn::Running)
     }
 
     fn drop_missed_rules(&mut self) {

@@ -16,7 +16,7 @@ use crate::events::rules::{Recheck, RuleJudged, RulesJudged};
 use crate::events::{Event, FileEvidence, Record, Reviewed, Seq, Skip, TextRef, Trigger};
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
-use crate::rules::gate::{Finding, Outcome, Reason, Thresholds};
+use crate::rules::outcome::{Finding, Outcome, Reason, Thresholds};
 
 /// How many concerns are kept for files that are not pending but may be again, as after a stash.
 const MAX_DORMANT: usize = 32;

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::events::Time;
-use crate::rules::gate::{Gap, Judgment, Severity, SliceAnswer};
+use crate::rules::outcome::{Gap, Judgment, Severity, SliceAnswer};
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -10,7 +10,7 @@ enum Step {
     Turn(u8, Option<f64>),
     /// The oldest concern is judged again.
     Recheck(Option<f64>),
-    Review(u8),
+    Judged(u8),
 }
 
 fn tree(number: usize) -> Oid {
@@ -69,7 +69,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         3 => (0..3u8, answer()).prop_map(|(file, p)| Step::Turn(file, p)),
         2 => answer().prop_map(Step::Recheck),
-        1 => (0..3u8).prop_map(Step::Review),
+        1 => (0..3u8).prop_map(Step::Judged),
     ]
 }
 
@@ -98,7 +98,7 @@ proptest! {
                     recheck(concern, seq, p).into()
                 }
                 (Step::Recheck(_), None) => continue,
-                (Step::Review(file), _) => {
+                (Step::Judged(file), _) => {
                     owed.retain(|(owing, _)| *owing != path(file));
                     let (baseline, tree, files) = (tree(0), tree(seq), Some(vec![path(file)]));
                     Reviewed { run: seq as Seq, verdict_id: String::new(), baseline, tree, files }.into()

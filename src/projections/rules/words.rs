@@ -2,7 +2,7 @@
 
 use super::RuleRow;
 use crate::events::Level;
-use crate::rules::gate::{Outcome, Reason};
+use crate::rules::outcome::{Outcome, Reason};
 use crate::text::count;
 
 /// A few words for the headline, unless every rule passed or was skipped.

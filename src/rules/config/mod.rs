@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::gate::Thresholds;
+use super::outcome::Thresholds;
 use super::{CONFIG_PATH, NOT_UTF8};
 use crate::{privacy, text};
 

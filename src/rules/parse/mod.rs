@@ -10,7 +10,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use serde::Serialize;
 
 use super::NOT_UTF8;
-use super::gate::Severity;
+use super::outcome::Severity;
 use super::rule::{Class, Rule, Scope};
 use crate::{privacy, text};
 
@@ -239,7 +239,7 @@ fn read_rule(block: &Part<'_>, lines_with_this_id: &[u32]) -> Result<Rule, Probl
     Ok(Rule {
         id: block.title.to_owned(),
         severity,
-        fixed_gate: None,
+        fixed_cutoffs: None,
         needs_task: false,
         class,
         scope,

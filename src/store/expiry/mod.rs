@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use self::needs::Needs;
 use super::{DataDir, Lock, Locked, RepoDir, Store};
 use crate::events::{Event, Journal, Seq, Time};
+use crate::platform;
 use crate::settings::Settings;
-use crate::{platform, tracking};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -119,7 +119,7 @@ fn sweep(store: &Store, retention: Duration) -> Result<()> {
     let cutoff = Time(now.0.saturating_sub_unsigned(retention.as_millis() as u64));
     let state = store.state()?;
     let needed_texts = if store.root.join(".git").exists() {
-        let repo = tracking::open_repo(store)?;
+        let repo = store.repo()?;
         let needs = Needs::of(&state, &store.reader()?, &repo, cutoff)?;
         repo.prune(&needs.trees, &needs.blobs, OBJECT_GRACE)?;
         Some(needs.texts)

@@ -3,7 +3,6 @@
 use std::fs;
 use std::process::Output;
 
-use jev_lens::actions::accept;
 use jev_lens::actions::strip::Plan;
 use jev_lens::store::Store;
 use serde_json::{Value, json};
@@ -83,7 +82,7 @@ fn the_event_tells_removed_from_deselected_items() {
     );
 
     let event = &events(&sandbox, "stripped")[0];
-    let item = |line, kind, fate| json!({ "file": "a.js", "line": line, "end_line": line, "kind": kind, "p": 0.95, "judge": "jev", "fate": fate });
+    let item = |line, kind, choice| json!({ "file": "a.js", "line": line, "end_line": line, "kind": kind, "p": 0.95, "judge": "jev", "fate": choice });
     assert_eq!(event["verdict_id"], verdict["id"]);
     assert_eq!(
         event["items"],
@@ -144,7 +143,7 @@ fn lines_that_moved_or_became_unsafe_are_skipped() {
 fn an_edit_made_while_the_question_is_open_is_not_overwritten() {
     let (sandbox, _jev, _) = after_turn(&[], TWO_FILES);
     let store = Store::new(&sandbox.data, &sandbox.repo);
-    let verdict = accept::pending_verdict(&store).unwrap().unwrap();
+    let verdict = store.pending_verdict().unwrap().unwrap();
     let plan = Plan::new(&sandbox.repo, verdict.debris.clone(), Vec::new());
     let edited = format!("{MESSY}more();\n");
     sandbox.write("a.js", &edited);

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use jev_lens::events::rules::RulesJudged;
-use jev_lens::rules::gate::Outcome;
+use jev_lens::rules::outcome::Outcome;
 use serde_json::{Value, json};
 
 use super::*;

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use self::exchange::{Exchange, Inquiry};
 use self::plan::Group;
 use super::evidence::{Change, FilePatch};
-use super::gate::{Gap, Judgment, Reason, SliceAnswer, Thresholds};
+use super::outcome::{Gap, Judgment, Reason, SliceAnswer, Thresholds};
 use super::questions;
 use super::rule::Rule;
 use super::slices::{Piece, Size};
@@ -42,7 +42,7 @@ pub enum Entry<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Review {
+pub struct Judged {
     /// One for each entry, in order.
     pub judgments: Vec<Judgment>,
     /// The model that answered.
@@ -52,7 +52,7 @@ pub struct Review {
 }
 
 /// Without `ask`, whatever needs Jev is a [`Reason::JevFailure`].
-pub fn review(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) -> Review {
+pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) -> Judged {
     let mut open = Vec::new();
     let mut judgments = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
@@ -71,7 +71,7 @@ pub fn review(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) -
         ask_about_files(&groups, &mut exchange, &mut judgments);
         open.retain(|(index, _)| refused.contains(index));
     }
-    Review {
+    Judged {
         judgments,
         model: exchange.model,
         error: exchange.error,
@@ -152,7 +152,7 @@ fn ask_about_files(groups: &[Group<'_>], exchange: &mut Exchange<'_>, judgments:
     for group in groups {
         for (number, slice) in group.slices.iter().enumerate() {
             let is_flagged = |&&(index, case): &&(usize, Case<'_>)| {
-                let warn = judgments[index].gate(&case.thresholds).warn;
+                let warn = judgments[index].cutoffs(&case.thresholds).warn;
                 let answer = judgments[index].answers.get(number);
                 answer.is_some_and(|answer| answer.p >= warn && answer.paths.len() > 1)
             };
@@ -175,7 +175,7 @@ fn ask_about_files(groups: &[Group<'_>], exchange: &mut Exchange<'_>, judgments:
     }
     inquiries.truncate(MAX_NAMING_STATES);
 
-    // A fault here costs precision only, so it is not the review's.
+    // A fault here costs precision only, so it is not reported.
     let error = exchange.error.clone();
     for ((index, number, _, path), answer) in exchange.ask(inquiries) {
         if let Ok(p) = answer {

@@ -5,7 +5,7 @@ use std::ptr;
 use super::Case;
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::{Change, FilePatch, Unread};
-use crate::rules::gate::{Gap, Judgment, Reason};
+use crate::rules::outcome::{Gap, Judgment, Reason};
 use crate::rules::questions::Context;
 use crate::rules::slices::{self, MAX_SLICES, Size, Slice};
 

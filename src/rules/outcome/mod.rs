@@ -1,6 +1,6 @@
-//! The gate: from Jev's raw answers and thresholds to outcomes.
+//! From Jev's raw answers and thresholds to outcomes.
 //!
-//! A [`Judgment`] holds no outcome, so replay can gate it again under other thresholds.
+//! A [`Judgment`] holds no outcome, so replay can try it under other thresholds.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::RULES_PATH;
 use super::rule::Rule;
 use crate::events::TextRef;
 pub use crate::events::rules::{
-    Gap, Gate, Judgment, Outcome, Reason, Severity, SliceAnswer, Thresholds,
+    Cutoffs, Gap, Judgment, Outcome, Reason, Severity, SliceAnswer, Thresholds,
 };
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::repo_path::RepoPath;
@@ -46,7 +46,7 @@ impl Thresholds {
     }
 }
 
-impl Gate {
+impl Cutoffs {
     fn outcome(self, p: f64) -> Outcome {
         if self.fail.is_some_and(|fail| p >= fail) {
             Outcome::Fail
@@ -116,19 +116,19 @@ impl Judgment {
         Self {
             id: Some(rule.id.clone()),
             severity: Some(rule.severity),
-            fixed_gate: rule.fixed_gate,
+            fixed_cutoffs: rule.fixed_cutoffs,
             summary: Some(summary),
             ..Self::default()
         }
     }
 
-    pub fn gate(&self, thresholds: &Thresholds) -> Gate {
-        self.fixed_gate.unwrap_or(match self.severity {
-            Some(Severity::Warning) => Gate {
+    pub fn cutoffs(&self, thresholds: &Thresholds) -> Cutoffs {
+        self.fixed_cutoffs.unwrap_or(match self.severity {
+            Some(Severity::Warning) => Cutoffs {
                 warn: thresholds.warning_warn,
                 fail: None,
             },
-            Some(Severity::Error) | None => Gate {
+            Some(Severity::Error) | None => Cutoffs {
                 warn: thresholds.error_warn,
                 fail: Some(thresholds.error_fail),
             },
@@ -147,7 +147,7 @@ impl Judgment {
 
     /// One finding, or two, worst first, when some files break the rule and others went unread.
     pub fn findings(&self, thresholds: &Thresholds) -> Vec<Finding> {
-        let answered = self.answered(self.gate(thresholds));
+        let answered = self.answered(self.cutoffs(thresholds));
         let mut findings = match (&self.gap, answered) {
             (None, Some(answered)) => vec![answered],
             (Some(gap), Some(answered)) if answered.outcome != Outcome::Pass => {
@@ -160,20 +160,20 @@ impl Judgment {
         findings
     }
 
-    fn answered(&self, gate: Gate) -> Option<Finding> {
+    fn answered(&self, cutoffs: Cutoffs) -> Option<Finding> {
         let p = self
             .answers
             .iter()
             .map(|answer| answer.p)
             .reduce(f64::max)?;
-        let outcome = gate.outcome(p);
+        let outcome = cutoffs.outcome(p);
         Some(Finding {
             id: self.id.clone(),
             outcome,
             p: Some(p),
             paths: match outcome {
                 Outcome::Pass => self.paths(),
-                _ => self.culprits(gate),
+                _ => self.culprits(cutoffs),
             },
             reason: None,
             severity: self.severity,
@@ -193,15 +193,19 @@ impl Judgment {
         }
     }
 
-    fn culprits(&self, gate: Gate) -> Vec<RepoPath> {
+    fn culprits(&self, cutoffs: Cutoffs) -> Vec<RepoPath> {
         let mut likelihood: BTreeMap<&RepoPath, f64> = BTreeMap::new();
-        for answer in self.answers.iter().filter(|answer| answer.p >= gate.warn) {
+        for answer in self
+            .answers
+            .iter()
+            .filter(|answer| answer.p >= cutoffs.warn)
+        {
             // A file that got no answer of its own is as suspect as its slice.
             let p_of = |path| answer.by_file.get(path).copied().unwrap_or(answer.p);
             // When no file stands out, the violation lies in their combination.
-            let stands_out = answer.paths.iter().any(|path| p_of(path) >= gate.warn);
+            let stands_out = answer.paths.iter().any(|path| p_of(path) >= cutoffs.warn);
             for path in &answer.paths {
-                if !stands_out || p_of(path) >= gate.warn {
+                if !stands_out || p_of(path) >= cutoffs.warn {
                     let highest = likelihood.entry(path).or_default();
                     *highest = highest.max(p_of(path));
                 }

@@ -45,7 +45,7 @@ fn summary(answers: Vec<SliceAnswer>, gap: Option<Gap>) -> Vec<String> {
 }
 
 #[test]
-fn the_gate_table_holds_at_every_boundary() {
+fn the_outcome_table_holds_at_every_boundary() {
     let defaults = Thresholds::default();
     assert_eq!(
         outcomes(

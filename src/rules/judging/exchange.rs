@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Ask;
 use crate::jev::{self, MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, Question, Request};
-use crate::rules::gate::Reason;
+use crate::rules::outcome::Reason;
 
 /// Self-hosted servers take 64.
 const MAX_QUESTIONS: usize = 48;

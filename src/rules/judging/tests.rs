@@ -63,7 +63,7 @@ fn reviewer(request: &Request) -> Result<Reply, jev::Error> {
 }
 
 struct Run {
-    review: Review,
+    judged: Judged,
     /// The requests of each round trip.
     rounds: Vec<Vec<Request>>,
 }
@@ -87,15 +87,15 @@ impl Run {
             rounds.push(requests.to_vec());
             requests.iter().map(&server).collect()
         };
-        let review = review(policy.entries(change), MAX_CHARS, Some(&mut ask));
-        Self { review, rounds }
+        let judged = judge(policy.entries(change), MAX_CHARS, Some(&mut ask));
+        Self { judged, rounds }
     }
 
     /// Each finding as its id, outcome and either its reason or the files it blames.
     fn findings(&self) -> Vec<String> {
-        let judgments = self.review.judgments.iter();
+        let judgments = self.judged.judgments.iter();
         let findings = judgments.flat_map(|judgment| judgment.findings(&Thresholds::default()));
-        let line = |finding: crate::rules::gate::Finding| {
+        let line = |finding: crate::rules::outcome::Finding| {
             let mut words = vec![finding.id.unwrap_or_default(), finding.outcome.to_string()];
             words.extend(finding.reason.map(|reason| reason.to_string()));
             if finding.p.is_some_and(|p| p > 0.5) {
@@ -139,7 +139,7 @@ fn each_rule_sees_only_its_scope_and_a_fail_names_its_file() {
     );
     assert_eq!(run.requests_by_round(), [2, 1]);
     assert!(!run.rounds[0][1].state.to_string().contains("api/"));
-    assert_eq!(run.review.model.as_deref(), Some("test-model"));
+    assert_eq!(run.judged.model.as_deref(), Some("test-model"));
 }
 
 #[test]
@@ -349,7 +349,7 @@ fn one_failed_slice_voids_the_rule_and_the_cause_is_told_once() {
     let policy = Policy::parse(&[rule("R", "**"), rule("Z", "z")].concat(), "");
     let run = Run::with(&policy, &Change::new(None, files), flaky);
     assert_eq!(run.findings(), ["R UNAVAILABLE JEV_FAILURE", "Z FAIL z"]);
-    assert_eq!(run.review.error, Some(jev::Error::Refused.to_string()));
+    assert_eq!(run.judged.error, Some(jev::Error::Refused.to_string()));
 }
 
 #[test]
@@ -370,7 +370,7 @@ fn a_missing_answer_or_a_firewalled_rule_fails_alone() {
         Run::with(&policy, &change, firewall),
     ] {
         assert_eq!(run.findings(), ["A UNAVAILABLE JEV_FAILURE", "B PASS"]);
-        assert!(run.review.error.is_some());
+        assert!(run.judged.error.is_some());
     }
 }
 
@@ -383,7 +383,7 @@ fn a_fail_stands_and_names_its_whole_slice_when_the_second_round_fails() {
     let change = Change::new(None, vec![file("a", "x"), file("b", "DANGER")]);
     let run = Run::with(&Policy::parse(&rule("R", "**"), ""), &change, server);
     assert_eq!(
-        (run.findings(), run.review.error),
+        (run.findings(), run.judged.error),
         (vec!["R FAIL a b".into()], None)
     );
 }
@@ -407,9 +407,9 @@ fn slices_that_a_server_refuses_are_halved_and_asked_again() {
 fn without_a_way_to_ask_only_rules_that_apply_are_unavailable() {
     let policy = Policy::parse(&[rule("A", "a"), rule("B", "b")].concat(), "");
     let change = Change::new(None, vec![file("a", "x")]);
-    let review = review(policy.entries(&change), MAX_CHARS, None);
+    let judged = judge(policy.entries(&change), MAX_CHARS, None);
     let run = Run {
-        review,
+        judged,
         rounds: Vec::new(),
     };
     assert_eq!(
@@ -426,8 +426,8 @@ fn dense_text_is_sliced_by_jev_s_token_limit_whatever_the_setting() {
         assert!(requests.len() > 1 && requests.iter().all(Request::fits));
         requests.iter().map(reviewer).collect()
     };
-    let review = review(policy.entries(&change), usize::MAX, Some(&mut ask));
-    assert_eq!(review.judgments[0].gap, None);
+    let judged = judge(policy.entries(&change), usize::MAX, Some(&mut ask));
+    assert_eq!(judged.judgments[0].gap, None);
 }
 
 proptest! {
