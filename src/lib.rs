@@ -15,6 +15,7 @@ pub mod filekind;
 pub mod gate;
 pub mod git;
 pub mod hooks;
+pub mod hosts;
 pub mod insights;
 pub mod jev;
 pub mod judge;

@@ -46,6 +46,20 @@ pub fn digest(bytes: impl AsRef<[u8]>, digits: usize) -> String {
     hash
 }
 
+/// The last `chars` characters of `text`.
+pub fn tail(text: &str, chars: usize) -> &str {
+    &text[text
+        .char_indices()
+        .nth_back(chars)
+        .map_or(0, |(at, c)| at + c.len_utf8())..]
+}
+
+/// A probability as every surface shows it: rounded down, so that a score just under a threshold
+/// does not seem to reach it.
+pub fn probability(p: f64) -> String {
+    format!("{:.2}", (p * 100.0 + 1e-6).floor() / 100.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,6 +10,7 @@ use crate::events::delivery::{Correction, Delivered, NoProposal};
 use crate::events::{Batch, Session, Time};
 use crate::judge::remediation::consent;
 use crate::platform;
+use crate::privacy::Redacted;
 use crate::projections::delivery::{Draft, Inbox};
 use crate::projections::rules::RuleRow;
 use crate::projections::{State, Verdict};
@@ -37,7 +38,7 @@ pub fn proposal(
     let failures = locked.state.delivery.failures_behind(rows);
     Ok(
         match failures.first().and_then(|newest| newest.proposal.as_ref()) {
-            Some(Ok(strategy)) => locked.journal.text(strategy)?.map(Ok),
+            Some(Ok(strategy)) => locked.journal.text(strategy)?.map(|text| Ok(text.into())),
             Some(Err(why)) => Some(Err(*why)),
             None => None,
         },
@@ -82,7 +83,7 @@ pub fn queue(locked: &mut Locked<'_>, session_id: &str, mut draft: Draft) -> Res
     let mut batch = Batch::default();
     let step = Correction::Queued {
         session_id: session_id.to_owned(),
-        draft: batch.redacted_text(serde_json::to_string(&draft)?),
+        draft: batch.text(Redacted::json(&draft)),
     };
     batch.push(step);
     locked.append(&batch)?;
@@ -136,7 +137,7 @@ pub fn collect(
     let delivered = Delivered {
         session_id: session_id.to_owned(),
         automatic,
-        text: batch.redacted_text(message.agent.clone()),
+        text: batch.text(Redacted::new(&message.agent)),
     };
     batch.push(delivered);
     let before = locked.state.seq;

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::Progress;
 use crate::events::{Asked, Batch, Journal, TextRef, Time};
 use crate::jev::{self, Client, Endpoint, Reply, Request};
+use crate::privacy::Redacted;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::{platform, text};
@@ -181,7 +182,7 @@ impl<'a> Asker<'a> {
         for (index, (request, reply)) in requests.iter().zip(&replies).enumerate() {
             let lane = if index < own { lane } else { self.along.0 };
             let body = request.body(&endpoint.model);
-            let asked = Asked::new(lane, batch.redacted_text(body.to_string()), reply);
+            let asked = Asked::new(lane, batch.text(Redacted::json(&body)), reply);
             self.input_tokens += asked.input_tokens;
             self.latency_ms += asked.latency_ms;
             self.models.extend(asked.model.clone());
@@ -224,7 +225,11 @@ impl Asked {
             model: answered.map(|reply| reply.model.clone()),
             input_tokens: answered.map_or(0, |reply| reply.input_tokens),
             latency_ms: answered.map_or(0, |reply| reply.latency_ms),
-            error: reply.as_ref().err().map(ToString::to_string),
+            error: reply
+                .as_ref()
+                .err()
+                .map(ToString::to_string)
+                .map(Redacted::from),
         }
     }
 }

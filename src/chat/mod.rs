@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
-use crate::events::Host;
+use crate::hosts::Host;
 use crate::platform::{self, bounded};
 
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -64,6 +64,7 @@ fn fields(journal: &Journal, row: &Row<'_>) -> Map<String, Value> {
                 })
                 .ok()
                 .flatten()
+                .map(String::from)
                 .into();
         }
         match value {

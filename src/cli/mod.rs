@@ -32,7 +32,7 @@ use clap::{Parser, Subcommand};
 
 use self::context::Context;
 use crate::display::{RED, paint};
-use crate::events::Host;
+use crate::hosts::Host;
 use crate::judge::worker;
 use crate::settings::Settings;
 use crate::store::{Store, diagnostics};

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Event;
-use crate::{privacy, text};
+use crate::privacy::Redacted;
+use crate::text;
 
 /// Stands in an event for text that is bulky or private, so that the text can expire.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,7 +19,7 @@ pub struct TextRef {
 pub struct Batch {
     pub events: Vec<Event>,
     /// By hash.
-    pub texts: BTreeMap<String, String>,
+    pub texts: BTreeMap<String, Redacted>,
 }
 
 impl Batch {
@@ -38,14 +39,9 @@ impl Batch {
         self.texts.extend(other.texts);
     }
 
-    /// Redacts `text` and stores it with the batch.
-    pub fn text(&mut self, text: &str) -> TextRef {
-        self.redacted_text(privacy::redact(text).into_owned())
-    }
-
-    /// Stores text that has been through [`privacy::redact`] already.
-    pub fn redacted_text(&mut self, text: String) -> TextRef {
-        let hash = text::digest(&text, 24);
+    /// Stores `text` with the batch.
+    pub fn text(&mut self, text: Redacted) -> TextRef {
+        let hash = text::digest(text.as_str(), 24);
         self.texts.insert(hash.clone(), text);
         TextRef { hash }
     }

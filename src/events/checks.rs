@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Thresholds;
+use crate::privacy::Redacted;
 
 /// A shell command that ran tests, a type check, a build or a linter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckRan {
     pub session_id: String,
-    /// Redacted and shortened.
-    pub command: String,
+    /// Shortened.
+    pub command: Redacted,
     pub results: BTreeMap<Kind, Status>,
     /// Read in the hook: the agent may have switched since the last snapshot.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -89,8 +90,8 @@ impl Status {
 pub struct Check {
     pub kind: Kind,
     pub status: Status,
-    /// Redacted and shortened.
-    pub command: String,
+    /// Shortened.
+    pub command: Redacted,
     pub edits_since: u32,
     /// The number of the event that recorded it.
     pub seq: u64,

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{TextRef, Thresholds};
+use crate::privacy::Redacted;
 
 /// An action that met a hard pattern, or that the prefilter would not skip.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub struct GateDecided {
     pub answers: Option<GateAnswers>,
     /// Why Jev did not judge it, or not all of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
+    pub error: Option<Redacted>,
     /// Absent when there was neither a pattern nor an answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decision: Option<Decision>,

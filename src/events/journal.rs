@@ -13,6 +13,7 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 use super::{Batch, Event, Record, Seq, TextRef, Time};
 use crate::platform;
+use crate::privacy::Redacted;
 
 /// Applied in order. Their count is the journal's format version.
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/001_journal.sql")];
@@ -208,7 +209,7 @@ impl Journal {
     }
 
     /// The text, unless it has expired.
-    pub fn text(&self, text: &TextRef) -> Result<Option<String>> {
+    pub fn text(&self, text: &TextRef) -> Result<Option<Redacted>> {
         let mut query = self
             .db
             .prepare_cached("SELECT body FROM texts WHERE hash = ?1")?;
@@ -218,7 +219,7 @@ impl Journal {
             DeflateDecoder::new(&body[..])
                 .read_to_string(&mut text)
                 .ok()
-                .map(|_| text)
+                .map(|_| Redacted::from_journal(text))
         }))
     }
 

@@ -23,6 +23,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::privacy::Redacted;
+
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
 pub use self::policy::Policy;
@@ -78,7 +80,7 @@ pub struct Opened {
 /// Something about jev-lens itself that the person should know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
-    pub text: String,
+    pub text: Redacted,
     /// Pending work may have been lost sight of, so nothing is green until the next review.
     pub forbids_green: bool,
     /// The baseline of a journal that was lost, to start again from.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::TextRef;
 use crate::oid::Oid;
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 
 /// Jev's answers about the change from `before` to `tree`. Outcomes follow from them and
@@ -24,7 +25,7 @@ pub struct RulesJudged {
     pub model: Option<String>,
     /// How a request failed. Why none was sent at all is the run's to say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
+    pub error: Option<Redacted>,
     /// Absent when this is the judgment of a turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recheck: Option<Recheck>,
@@ -69,7 +70,7 @@ pub struct Judgment {
     #[serde(rename = "fixed_gate", skip_serializing_if = "Option::is_none")]
     pub fixed_cutoffs: Option<Cutoffs>,
     /// The start of the rule's text.
-    pub summary: Option<String>,
+    pub summary: Option<Redacted>,
     pub answers: Vec<SliceAnswer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gap: Option<Gap>,
@@ -91,7 +92,7 @@ pub struct Gap {
     pub reason: Reason,
     pub paths: Vec<RepoPath>,
     /// The cause and the remedy, where the reason alone does not give them.
-    pub detail: Option<String>,
+    pub detail: Option<Redacted>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mode, Policy, Seq, Session, TextRef, debris};
 use crate::oid::Oid;
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +68,7 @@ pub struct Judge {
     pub model: Option<String>,
     /// Why Jev was not used, or how it failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
+    pub error: Option<Redacted>,
     /// The error is a fault rather than a choice.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub failed: bool,
@@ -117,9 +118,11 @@ pub struct FileEvidence {
     pub prompt: Option<(usize, f64)>,
     /// Why some or all of the change was not read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unread: Option<String>,
+    pub unread: Option<Redacted>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub signals: Vec<Signal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hunks: Vec<Hunk>,
     /// The local judge's attention.
     pub local: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -145,6 +148,7 @@ impl FileEvidence {
             prompt: None,
             unread: None,
             signals: Vec::new(),
+            hunks: Vec::new(),
             local: 0.0,
             jev: None,
             candidates: Vec::new(),
@@ -153,12 +157,30 @@ impl FileEvidence {
     }
 }
 
+/// The unit of judging, accepting and reverting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hunk {
+    /// It survives edits elsewhere in the file.
+    pub id: String,
+    /// Its first changed line in the new file, from one. A removal stands at the line after it.
+    pub line: u32,
+    pub end_line: u32,
+    pub added: usize,
+    pub removed: usize,
+    /// The declaration that encloses it, such as `Session.refresh`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<Redacted>,
+    /// The prompt behind most of its lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<Seq>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Signal {
     pub code: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    pub text: String,
+    pub text: Redacted,
     /// Flags the file whatever Jev says.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub decisive: bool,
@@ -224,7 +246,7 @@ pub struct Asked {
     pub input_tokens: u64,
     pub latency_ms: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
+    pub error: Option<Redacted>,
 }
 
 /// A judge ran and gave no new verdict.
@@ -266,7 +288,7 @@ pub struct Unverified {
     pub file: RepoPath,
     pub line: u32,
     pub kind: String,
-    pub summary: String,
+    pub summary: Redacted,
     pub p_risk: f64,
     pub p_evidence: f64,
 }

@@ -3,23 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Head, TextRef};
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Host {
-    #[default]
-    ClaudeCode,
-    Codex,
-    Opencode,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
-    pub host: Host,
+    pub host: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
+    pub name: Option<Redacted>,
     /// The host's process. A turn whose host has died is over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,

@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
-use crate::events::{Ending, Host, Session};
+use crate::events::{Ending, Session};
+use crate::hosts::Host;
 use crate::platform;
+use crate::privacy::Redacted;
 
 const COMMAND_PREFIX: &str = "jev-lens:";
 
@@ -207,8 +209,10 @@ fn session(payload: &Value, happening: &Happening) -> Session {
         .flatten()
         .unwrap_or_default();
     Session {
-        host: Host::ClaudeCode,
-        name: string_at(payload, "/session_title").or_else(|| string_at(&registered, "/name")),
+        host: Host::ClaudeCode.id().into(),
+        name: string_at(payload, "/session_title")
+            .or_else(|| string_at(&registered, "/name"))
+            .map(Redacted::from),
         pid: pid.or_else(|| registered["pid"].as_u64()?.try_into().ok()),
         tmux: string_at(&registered, "/tmux").or_else(|| platform::env_var("TMUX_PANE")),
         id,

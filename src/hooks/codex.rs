@@ -12,7 +12,8 @@ use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
 use super::{JOURNAL_PATIENCE, claude_code};
-use crate::events::{Ending, Host, Mode, Session};
+use crate::events::{Ending, Mode, Session};
+use crate::hosts::Host;
 use crate::settings::Settings;
 use crate::store::{DataDir, SessionDir, Store};
 
@@ -45,7 +46,7 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
     // Hooks run under a shared daemon, whose process and tmux pane are not the session's.
     let session = Session {
         id: field("/session_id").unwrap_or_default(),
-        host: Host::Codex,
+        host: Host::Codex.id().into(),
         ..Session::default()
     };
     Ok(Some(Input {

@@ -23,7 +23,8 @@ use anyhow::{Context, Result};
 
 pub use self::agent_shell::require_person;
 use self::input::{Happening, Input, Reply};
-use crate::events::{Batch, Host, JournalError, Mode, Session};
+use crate::events::{Batch, JournalError, Mode, Session};
+use crate::hosts::Host;
 use crate::judge::worker;
 use crate::projections::State;
 use crate::settings::Settings;
@@ -63,7 +64,7 @@ fn respond(settings: &Settings, host: Host) -> Result<()> {
     let Some(input) = input? else {
         return Ok(());
     };
-    let reply = handle(settings, input)?;
+    let reply = handle(settings, host, input)?;
     let output = match host {
         Host::ClaudeCode => claude_code::render(&payload, reply),
         Host::Codex => codex::render(&payload, reply),
@@ -76,16 +77,15 @@ fn respond(settings: &Settings, host: Host) -> Result<()> {
 
 fn handle(
     settings: &Settings,
+    host: Host,
     Input {
         mut session,
         cwd,
         happening,
     }: Input,
 ) -> Result<Reply> {
-    let tidy =
-        |name: &str| text::shorten(&text::one_line(&privacy::redact(name)), 200).into_owned();
     session.id = text::shorten(&session.id, 200).into_owned();
-    session.name = session.name.as_deref().map(tidy);
+    session.name = session.name.map(|name| name.one_line().shorten(200));
     let cwd = cwd.canonicalize().unwrap_or(cwd);
     let (root, mode) = (git::discover(&cwd), settings.mode(&cwd));
     if mode == Mode::Off && !matches!(happening, Happening::TurnEnd(_) | Happening::Command { .. })
@@ -102,6 +102,7 @@ fn handle(
     let dir = SessionDir::new(&DataDir(settings.data_dir.clone()), &session.id);
     let mut hook = Hook {
         settings,
+        host,
         mode,
         session,
         cwd,
@@ -129,6 +130,7 @@ fn handle(
 /// One call of the hook.
 struct Hook<'a> {
     settings: &'a Settings,
+    host: Host,
     mode: Mode,
     session: Session,
     /// A real path.

@@ -12,7 +12,9 @@ use super::codex::patched_paths;
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
-use crate::events::{Ending, Host, Session};
+use crate::events::{Ending, Session};
+use crate::hosts::Host;
+use crate::privacy::Redacted;
 
 pub fn parse(payload: &Value) -> Result<Option<Input>> {
     let field = |pointer| string_at(payload, pointer);
@@ -38,8 +40,8 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
     // The plugin runs in a shared service, whose tmux pane is not the session's.
     let session = Session {
         id: field("/session/id").unwrap_or_default(),
-        host: Host::Opencode,
-        name: field("/session/title"),
+        host: Host::Opencode.id().into(),
+        name: field("/session/title").map(Redacted::from),
         pid: payload["pid"].as_u64().and_then(|pid| pid.try_into().ok()),
         tmux: None,
     };

@@ -1,7 +1,8 @@
 //! Finds what the person typed in the text that a host calls a prompt.
 
 use crate::events::Origin;
-use crate::{privacy, text};
+use crate::privacy::Redacted;
+use crate::text;
 
 const MAX_CHARS: usize = 4000;
 
@@ -25,7 +26,7 @@ const MACHINE_TAGS: [&str; 11] = [
 ];
 
 /// Where the prompt came from and, if it is a task that the person typed, its redacted text.
-pub fn classify(raw: &str) -> (Origin, Option<String>) {
+pub fn classify(raw: &str) -> (Origin, Option<Redacted>) {
     let mut typed = raw.to_owned();
     for tag in MACHINE_TAGS {
         typed = without_spans(&typed, &format!("<{tag}"), &format!("</{tag}>"));
@@ -50,13 +51,7 @@ pub fn classify(raw: &str) -> (Origin, Option<String>) {
         }
         _ => Origin::Typed,
     };
-    let redacted = || {
-        text::shorten(
-            &privacy::redact(&text::shorten(typed, MAX_CHARS_READ)),
-            MAX_CHARS,
-        )
-        .into_owned()
-    };
+    let redacted = || Redacted::new(&text::shorten(typed, MAX_CHARS_READ)).shorten(MAX_CHARS);
     (origin, (origin == Origin::Typed).then(redacted))
 }
 
@@ -78,7 +73,7 @@ mod tests {
 
     #[test]
     fn only_what_the_person_typed_is_a_task() {
-        let typed = |text: &str| (Origin::Typed, Some(text.to_owned()));
+        let typed = |text: &str| (Origin::Typed, Some(text.into()));
         for (raw, expected) in [
             ("fix the <div> on top", typed("fix the <div> on top")),
             ("<div> is broken", typed("<div> is broken")),

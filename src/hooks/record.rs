@@ -14,10 +14,11 @@ use crate::events::{
     Batch, Ending, Mode, Note, Prompt, SessionStart, Snapshot, Stop, Time, ToolCall,
 };
 use crate::judge::worker;
+use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::repo_path::RepoPath;
 use crate::store::{OpenTurn, Store};
-use crate::{git, platform, privacy, tracking};
+use crate::{git, platform, text, tracking};
 
 /// After this long the hook goes on without its snapshot, and the doubt falls on the agent.
 const SNAPSHOT_DEADLINE: Duration = Duration::from_secs(2);
@@ -101,7 +102,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
         let checked = is_home.then(|| checks::after_tool(hook, tool, outcome));
         batch.push(ToolCall {
             session_id: hook.session.id.clone(),
-            tool: crate::text::shorten(&tool.name, 200).into(),
+            tool: text::shorten(&tool.name, 200).into(),
             files,
         });
         batch.extend(checked.unwrap_or_default());
@@ -133,13 +134,10 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
         (Batch::default(), Reply::Nothing)
     });
     let continues = end.background_tasks || matches!(reply, Reply::Block(_));
-    let message = end.message.as_deref().map(|message| {
-        tail(
-            &privacy::redact(tail(message, 16 * MESSAGE_CHARS)),
-            MESSAGE_CHARS,
-        )
-        .to_owned()
-    });
+    let message = end
+        .message
+        .as_deref()
+        .map(|message| Redacted::new(text::tail(message, 16 * MESSAGE_CHARS)).tail(MESSAGE_CHARS));
     hook.in_each_repo(|store| {
         if end.ending == Ending::SessionEnded && !turn_is_open(hook, store)? {
             return Ok(());
@@ -153,7 +151,7 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
         } else {
             Batch::default()
         };
-        let message = message.clone().map(|message| batch.redacted_text(message));
+        let message = message.clone().map(|message| batch.text(message));
         let (mode, head) = (
             hook.settings.mode(&store.root),
             git::read_head(&store.root).ok(),
@@ -228,7 +226,7 @@ fn start_from_head(
 }
 
 fn push_prompt(batch: &mut Batch, turn: &OpenTurn) {
-    let text = turn.text.clone().map(|text| batch.redacted_text(text));
+    let text = turn.text.clone().map(|text| batch.text(text));
     batch.push(Prompt {
         session: turn.session.clone(),
         origin: turn.origin,
@@ -275,11 +273,4 @@ fn locate(path: &Path) -> Option<(PathBuf, RepoPath)> {
     let root = git::discover(real.ancestors().skip(1).find(|dir| dir.is_dir())?)?;
     let inside = RepoPath::new(platform::path_bytes(real.strip_prefix(&root).ok()?));
     Some((root, inside))
-}
-
-fn tail(text: &str, chars: usize) -> &str {
-    &text[text
-        .char_indices()
-        .nth_back(chars)
-        .map_or(0, |(at, c)| at + c.len_utf8())..]
 }

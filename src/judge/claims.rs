@@ -9,6 +9,7 @@ use crate::ask::Asker;
 use crate::events::checks::StopChecked;
 use crate::events::{Batch, Event, Journal, Seq};
 use crate::ledger::stop;
+use crate::privacy::Redacted;
 use crate::projections::State;
 
 /// Examines `state.unjudged_stops`. The events are appended together with the verdict.
@@ -42,7 +43,7 @@ pub fn examine(context: &Context<'_>, asker: &mut Asker<'_>, state: &State) -> R
 }
 
 /// The message of the stop at `seq`, unless its hook has had it read already.
-fn unread_message(journal: &Journal, seq: Seq) -> Result<Option<String>> {
+fn unread_message(journal: &Journal, seq: Seq) -> Result<Option<Redacted>> {
     let event = |seq| anyhow::Ok(journal.record(seq)?.map(|record| record.event));
     match (event(seq - 1)?, event(seq)?) {
         (Some(Event::StopChecked(_)), _) => Ok(None),

@@ -6,14 +6,15 @@ use std::fs;
 use anyhow::Result;
 
 use super::Context;
-use crate::change::ChangedFile;
 use crate::change::diff::TextDiff;
+use crate::change::{self, ChangedFile};
 use crate::events::{Author, Batch, Candidate, FileEvidence, Signal, Skip, Status};
 use crate::git::{Change, Mode};
+use crate::privacy::{self, Redacted};
 use crate::repo_path::RepoPath;
 use crate::syntax::{self, Quiet};
 use crate::tracking::Attribution;
-use crate::{change, debris, filekind, privacy, signals};
+use crate::{debris, filekind, signals};
 
 /// The most patch text that one verdict reads. Files past it are listed as unjudged.
 const MAX_PATCH_BYTES: usize = 32 * 1024 * 1024;
@@ -28,6 +29,8 @@ const LINES_AFTER_CANDIDATE: usize = 10;
 pub struct PendingFile {
     pub evidence: FileEvidence,
     pub attribution: Attribution,
+    /// The index of the prompt behind most of it, and how sure that is.
+    pub cause: Option<(usize, f64)>,
     /// Together, the whole patch.
     pub parts: Vec<String>,
     /// One for each candidate.
@@ -83,22 +86,22 @@ pub fn gather(
         let mut found = PendingFile {
             evidence,
             attribution,
+            cause: None,
             parts: Vec::new(),
             excerpts: Vec::new(),
         };
         match file.read(context.repo)? {
-            Err(why) => found.evidence.unread = Some(why.describe()),
+            Err(why) => found.evidence.unread = Some(why.describe().into()),
             Ok(diff) => {
                 (found.evidence.added, found.evidence.removed) = (diff.added(), diff.removed());
                 if index >= max_files {
-                    found.evidence.unread = Some(format!(
-                        "over the limit of {max_files} files (JEV_LENS_MAX_FILES)"
-                    ));
+                    found.evidence.unread = Some(
+                        format!("over the limit of {max_files} files (JEV_LENS_MAX_FILES)").into(),
+                    );
                 } else if patch_bytes > MAX_PATCH_BYTES {
-                    found.evidence.unread = Some(format!(
-                        "over the limit of {} MiB a verdict",
-                        MAX_PATCH_BYTES >> 20
-                    ));
+                    found.evidence.unread = Some(
+                        format!("over the limit of {} MiB a verdict", MAX_PATCH_BYTES >> 20).into(),
+                    );
                 } else {
                     examine(context, &file, &diff, &mut found, batch)?;
                     patch_bytes += found.parts.iter().map(String::len).sum::<usize>();
@@ -133,7 +136,7 @@ fn examine(
     let signal = |s: signals::Signal| Signal {
         code: s.code.into(),
         line: s.line,
-        text: s.text,
+        text: s.text.into(),
         decisive: s.decisive,
     };
     found.evidence.signals = assessment.signals.into_iter().map(signal).collect();
@@ -191,7 +194,7 @@ fn add_candidates(
         .iter()
         .map(|candidate| &lines[range(candidate)])
         .collect();
-    found.evidence.candidate_lines = Some(batch.redacted_text(serde_json::to_string(&listed)?));
+    found.evidence.candidate_lines = Some(batch.text(Redacted::json(&listed)));
 
     if let Some(redacted) = redacted {
         let lines: Vec<&str> = redacted.new.split('\n').collect();

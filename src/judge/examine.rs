@@ -9,13 +9,14 @@ use super::prompts::Prompts;
 use super::{Context, Turn, debris, guidance, lens, questions, rules};
 use crate::ask::Asker;
 use crate::events::{
-    Author, Backend, Batch, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
+    Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
 };
 use crate::git::Oid;
+use crate::privacy::{self, Redacted};
 use crate::projections::State;
 use crate::projections::rules::pending_paths;
+use crate::text;
 use crate::tracking::Authorship;
-use crate::{privacy, text};
 
 pub struct Subject<'a> {
     pub baseline: &'a Oid,
@@ -80,7 +81,7 @@ pub fn examine(
     let mut batch = Batch::default();
     let mut files = evidence::gather(context, &changes, attributions, &mut batch)?;
     let prompts = match subject.task {
-        Some(task) => Prompts::given(batch.text(task), privacy::redact(task).into_owned()),
+        Some(task) => Prompts::given(batch.text(task.into()), task.into()),
         None => {
             let causes = files.iter().flat_map(|file| &file.attribution.prompts);
             Prompts::recorded(
@@ -91,7 +92,7 @@ pub fn examine(
         }
     };
     for file in &mut files {
-        file.evidence.prompt = prompts.cause(&file.attribution);
+        file.cause = prompts.cause(&file.attribution);
     }
 
     let turn = |span: TurnSpan| Turn {
@@ -103,7 +104,13 @@ pub fn examine(
     let pending = pending.into_iter().cloned().collect();
     let rules = rules::begin(context, asker, state, (baseline, tree), &turns, pending)?;
     let (judge, overall) = ask_jev(context, asker, state, &mut files, &prompts, baseline)?;
-    let files: Vec<_> = files.into_iter().map(|file| file.evidence).collect();
+    let files: Vec<_> = files
+        .into_iter()
+        .map(|file| FileEvidence {
+            prompt: file.cause,
+            ..file.evidence
+        })
+        .collect();
     batch.extend(rules.finish(asker, state)?);
 
     let run = Run {
@@ -141,7 +148,7 @@ fn ask_jev(
             Judge {
                 backend: Backend::Local,
                 model: None,
-                error: Some(why.to_owned()),
+                error: Some(why.into()),
                 failed: false,
             },
             None,
@@ -169,7 +176,7 @@ fn ask_jev(
             backend,
             model,
             failed: error.is_some(),
-            error,
+            error: error.map(Redacted::from),
         },
         findings.overall,
     ))

@@ -9,7 +9,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Context;
 use crate::git::Oid;
-use crate::{change, platform, privacy};
+use crate::privacy::{self, Redacted};
+use crate::{change, platform};
 
 const FILES: [&str; 5] = [
     "CLAUDE.md",

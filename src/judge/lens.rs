@@ -154,7 +154,7 @@ pub fn ask(
         if !answers.is_empty()
             && let Some(cause) = parts.iter().find_map(|part| failures.get(&part.key))
         {
-            file.evidence.unread = Some(cause.clone());
+            file.evidence.unread = Some(cause.clone().into());
         }
     }
     let part_count = parts
@@ -327,7 +327,7 @@ fn conclude(file: &mut PendingFile, parts: &[Part], answers: &HashMap<String, Pa
         let chosen = worst
             .suspect
             .and_then(|(position, confidence)| Some((*part.suspects.get(position)?, confidence)));
-        file.evidence.prompt = file.evidence.prompt.or(chosen);
+        file.cause = file.cause.or(chosen);
     }
 }
 

@@ -25,6 +25,7 @@ use crate::ask::{Asker, Progress, ban};
 use crate::change::Ignore;
 use crate::events::{Seq, TurnSpan};
 use crate::git::{Oid, Repo};
+use crate::privacy::Redacted;
 use crate::settings::{self, Settings};
 use crate::store::Store;
 
@@ -42,8 +43,7 @@ pub struct Context<'a> {
 /// A turn's own work, and what it was asked to do.
 pub struct Turn {
     pub span: TurnSpan,
-    /// Redacted.
-    pub task: Option<String>,
+    pub task: Option<Redacted>,
 }
 
 impl<'a> Context<'a> {
@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
             banned |= ban::stated_in(repo, tree)?;
         }
         let endpoint = if banned {
-            Err(settings::kept_local_by_repo())
+            Err(crate::ask::ban::kept_local_by_repo())
         } else {
             settings.endpoint(&store.root)
         };

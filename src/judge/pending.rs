@@ -286,7 +286,7 @@ fn publish_fault(
             .parse()
             .map_err(|_| anyhow!("forty zeros are an object id"))?,
     };
-    let error = privacy::redact(&format!("{error:#}")).into_owned();
+    let error = privacy::Redacted::from(format!("{error:#}"));
     let run = Run {
         id: text::digest(format!("fault {}", state.seq), 16),
         mode: settings.mode(&store.root),
@@ -300,7 +300,7 @@ fn publish_fault(
         judge: Judge {
             backend: Backend::Local,
             model: None,
-            error: Some(text::one_line(&error).into()),
+            error: Some(error.one_line()),
             failed: true,
         },
         prompts: Vec::new(),

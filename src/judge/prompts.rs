@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::events::{Event, Journal, Prompt, Record, Seq, TextRef};
+use crate::privacy::Redacted;
 use crate::projections::Turns;
 use crate::tracking::Attribution;
 
@@ -20,13 +21,13 @@ const MAX_CAUSES: usize = 4;
 #[derive(Default)]
 pub struct Prompts {
     /// Oldest first, each with its text.
-    listed: Vec<(Seq, TextRef, String)>,
+    listed: Vec<(Seq, TextRef, Redacted)>,
     /// The only task of a one-off run.
     given: bool,
 }
 
 impl Prompts {
-    pub fn given(text_ref: TextRef, text: String) -> Self {
+    pub fn given(text_ref: TextRef, text: Redacted) -> Self {
         Self {
             listed: vec![(0, text_ref, text)],
             given: true,
@@ -81,7 +82,7 @@ impl Prompts {
             .collect()
     }
 
-    pub fn text(&self, index: usize) -> &str {
+    pub fn text(&self, index: usize) -> &Redacted {
         &self.listed[index].2
     }
 
@@ -114,13 +115,13 @@ impl Prompts {
     }
 
     /// The task behind `causes` as one text, if any was recorded.
-    pub fn task(&self, turns: &Turns, causes: &[Seq]) -> Option<String> {
-        let texts: Vec<&str> = self
+    pub fn task(&self, turns: &Turns, causes: &[Seq]) -> Option<Redacted> {
+        let texts: Vec<&Redacted> = self
             .task_indexes(turns, causes)
             .into_iter()
             .map(|index| self.text(index))
             .collect();
-        (!texts.is_empty()).then(|| texts.join("\n\n"))
+        (!texts.is_empty()).then(|| Redacted::join(texts, "\n\n"))
     }
 
     /// The prompt that the turns hold responsible, if they point to just one.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::events::{Proof, ProofSource, Time, Unverified};
+use crate::privacy::{self, Redacted};
 use crate::repo_path::RepoPath;
 use crate::store::Store;
-use crate::{platform, privacy, text};
+use crate::{platform, text};
 
 #[derive(Deserialize)]
 struct ProofFile {
@@ -68,11 +69,9 @@ pub fn read(store: &Store, since: Time) -> Option<(Proof, Time)> {
         file.thresholds.proof.unwrap_or(0.3),
     );
     let clean = |words: Option<String>| {
-        text::shorten(
-            &text::one_line(&privacy::redact(&words.unwrap_or_default())),
-            200,
-        )
-        .into_owned()
+        Redacted::from(words.unwrap_or_default())
+            .one_line()
+            .shorten(200)
     };
     let unverified = |row: Scored| {
         Some(Unverified {
@@ -80,7 +79,7 @@ pub fn read(store: &Store, since: Time) -> Option<(Proof, Time)> {
             p_evidence: row.proof.filter(|&proof| proof <= proven)?,
             file: RepoPath::new(row.file),
             line: row.line.unwrap_or(1),
-            kind: clean(row.kind),
+            kind: clean(row.kind).into(),
             summary: clean(row.summary),
         })
     };

@@ -10,12 +10,14 @@ mod key_blocks;
 mod labels;
 mod paths;
 pub(crate) mod pattern;
+mod redacted;
 mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub use paths::{Sensitivity, sensitivity};
+pub use redacted::Redacted;
 
 const MARKER_START: &str = "[redacted:";
 

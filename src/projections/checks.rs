@@ -83,7 +83,14 @@ impl ChecksState {
         match stop::false_claim(&checked.signals, &checked.ledger, &checked.thresholds) {
             Some((check, p)) => {
                 let (kind, command) = (check.kind, check.command.clone());
-                self.claim = Some((session.clone(), FalseClaim { kind, command, p }));
+                self.claim = Some((
+                    session.clone(),
+                    FalseClaim {
+                        kind,
+                        command: command.into(),
+                        p,
+                    },
+                ));
             }
             None => drop(self.claim.take_if(|(by, _)| by == session)),
         }
@@ -158,7 +165,7 @@ impl From<&Check> for CheckRow {
         Self {
             kind: check.kind.name().into(),
             status: check.status.name().into(),
-            command: check.command.clone(),
+            command: check.command.clone().into(),
             edits_since: check.edits_since,
         }
     }

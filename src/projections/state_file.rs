@@ -47,7 +47,7 @@ pub fn render(state: &State, texts: Texts<'_>) -> Vec<u8> {
     let prompts = state.turns.prompts.iter().map(|prompt| PromptEntry {
         ts: prompt.ts.to_string(),
         session_id: &prompt.session_id,
-        text: texts(&prompt.text).unwrap_or_default(),
+        text: texts(&prompt.text).unwrap_or_default().into(),
     });
     let edits = state.turns.edits.iter().map(|edit| EditEntry {
         ts: edit.ts.to_string(),

@@ -10,6 +10,7 @@ use crate::events::{
     Backend, Candidate, Event, FileEvidence, Level, Outcome, Policy, Record, Run, Status, TextRef,
     Time, Trigger,
 };
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 use crate::text;
 
@@ -20,7 +21,7 @@ const UNSURE: &str = "unsure";
 const BEHAVIOR_CHANGE: &str = "behavior_change";
 
 /// Looks up a text, which may have expired.
-pub type Texts<'a> = &'a dyn Fn(&TextRef) -> Option<String>;
+pub type Texts<'a> = &'a dyn Fn(&TextRef) -> Option<Redacted>;
 
 /// The verdict of `run`, which `state` has taken in, or `None` once none of its files is pending.
 ///
@@ -107,9 +108,13 @@ pub fn compose(run: &Run, judged_at: Time, state: &State, texts: Texts<'_>) -> O
         prompts: run
             .prompts
             .iter()
-            .map(|prompt| texts(prompt).unwrap_or_default())
+            .map(|prompt| texts(prompt).unwrap_or_default().into())
             .collect(),
-        notes: state.notes.iter().map(|note| note.text.clone()).collect(),
+        notes: state
+            .notes
+            .iter()
+            .map(|note| note.text.to_string())
+            .collect(),
         notify_only: None,
         reviewed: current.reviewed,
         stale: state.is_stale(),
@@ -306,12 +311,12 @@ fn reasons(file: &FileEvidence, flagged_by_score: bool) -> Vec<Reason> {
     let unread = file.unread.iter().map(|why| Reason {
         code: UNJUDGED.into(),
         line: None,
-        text: why.clone(),
+        text: why.clone().into(),
     });
     let signals = file.signals.iter().map(|s| Reason {
         code: s.code.clone(),
         line: s.line,
-        text: s.text.clone(),
+        text: s.text.clone().into(),
     });
     let mut reasons: Vec<Reason> = unread.chain(signals).collect();
     if file.jev.is_none() && (reasons.is_empty() || flagged_by_score) {

@@ -40,7 +40,7 @@ pub struct Settings {
     off_paths: Vec<PathBuf>,
     local_everywhere: bool,
     local_paths: Vec<PathBuf>,
-    base_url: Option<String>,
+    pub base_url: Option<String>,
     pub data_dir: PathBuf,
     pub model: String,
     pub timeout: Duration,
@@ -161,6 +161,11 @@ impl Settings {
         self.mode == Mode::Off
     }
 
+    /// Whether the user keeps `dir` on this machine. Only `ask` decides what follows from that.
+    pub fn keeps_local(&self, dir: &Path) -> bool {
+        self.local_everywhere || is_within(dir, &self.local_paths)
+    }
+
     /// The mode in force for `dir`.
     pub fn mode(&self, dir: &Path) -> Mode {
         if is_within(dir, &self.off_paths) {
@@ -168,70 +173,6 @@ impl Settings {
         } else {
             self.mode
         }
-    }
-
-    /// Why nothing from `dir` may leave the machine, if that is so.
-    pub fn why_kept_local(&self, dir: &Path) -> Option<String> {
-        if self.mode(dir) == Mode::Off {
-            Some("jev-lens is off here".into())
-        } else if let Some(problem) = self.problems.first() {
-            // A config that cannot be read may be the one that keeps this repository local.
-            Some(format!(
-                "nothing is sent while a setting is wrong: {problem}"
-            ))
-        } else if self.local_everywhere || is_within(dir, &self.local_paths) {
-            Some("your settings keep this repository on this machine".into())
-        } else {
-            dir.ancestors()
-                .any(repo_demands_local)
-                .then(kept_local_by_repo)
-        }
-    }
-
-    /// Where questions about `dir` may be sent, or else why they may not.
-    ///
-    /// `judge::endpoint` adds the ban that a repository's last reviewed config may hold.
-    pub fn endpoint(&self, dir: &Path) -> Result<jev::Endpoint, String> {
-        if let Some(why) = self.why_kept_local(dir) {
-            return Err(why);
-        }
-        let key = credentials::find().map_err(|error| format!("{error:#}"))?;
-        let url = self.base_url.as_deref().unwrap_or(jev::DEFAULT_URL);
-        // Only a server of the user's own may need no key.
-        if key.is_none() && url == jev::DEFAULT_URL {
-            return Err("no API key; run `jev-lens login` to add one".into());
-        }
-        Ok(jev::Endpoint {
-            url: url.to_owned(),
-            key: key.map(|found| found.key),
-            model: self.model.clone(),
-        })
-    }
-
-    /// The limits for requests that nobody is waiting on.
-    pub fn limits(&self) -> jev::Limits {
-        jev::Limits {
-            timeout: self.timeout,
-            retries: self.max_retries.unwrap_or(2),
-            concurrency: self.max_concurrency.unwrap_or(8),
-        }
-    }
-}
-
-pub fn kept_local_by_repo() -> String {
-    format!(
-        "{} keeps this repository on this machine",
-        rules::CONFIG_PATH
-    )
-}
-
-fn repo_demands_local(dir: &Path) -> bool {
-    match fs::read(dir.join(rules::CONFIG_PATH)) {
-        Ok(bytes) => rules::config::demands_local(&String::from_utf8_lossy(&bytes)),
-        Err(error) => !matches!(
-            error.kind(),
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-        ),
     }
 }
 

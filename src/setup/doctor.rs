@@ -9,7 +9,8 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use super::{Binary, Check, Target, is_present};
-use crate::events::{Host, Journal, JournalError, Mode, Time};
+use crate::events::{Journal, JournalError, Mode, Time};
+use crate::hosts::Host;
 use crate::jev::{Client, Question, Request};
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};

@@ -11,7 +11,7 @@ use super::config_file::{Edit, Uneditable};
 use super::folder::Folder;
 use super::hosts::{self, Layout};
 use super::receipt::Receipt;
-use crate::events::Host;
+use crate::hosts::Host;
 
 /// The executable that the hosts are to call.
 pub struct Binary {

@@ -30,6 +30,7 @@ use crate::events::{
 };
 use crate::git::Repo;
 use crate::platform;
+use crate::privacy::Redacted;
 use crate::projections::{FOLD, State, Verdict, compose, decisions, outcome, state_file};
 
 /// How long a command or a worker waits for the journal.
@@ -143,7 +144,7 @@ impl Store {
             if let Some(loss) = loss {
                 let text = format!("{loss} A new one was begun, so earlier turns are forgotten.");
                 batch.push(Note {
-                    text,
+                    text: text.into(),
                     forbids_green: true,
                     last_baseline: on_disk.baseline.clone(),
                 });
@@ -395,7 +396,7 @@ fn current_run(journal: &Journal, state: &State) -> Result<Option<(Run, Time)>> 
     })
 }
 
-fn texts(journal: &Journal) -> impl Fn(&TextRef) -> Option<String> {
+fn texts(journal: &Journal) -> impl Fn(&TextRef) -> Option<Redacted> {
     |text| journal.text(text).ok().flatten()
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::DataDir;
 use crate::events::{Origin, Session, Time};
+use crate::privacy::Redacted;
 use crate::{platform, text};
 
 const REPO_PREFIX: &str = "repo-";
@@ -21,8 +22,7 @@ pub struct SessionDir(PathBuf);
 pub struct OpenTurn {
     pub session: Session,
     pub origin: Origin,
-    /// Redacted.
-    pub text: Option<String>,
+    pub text: Option<Redacted>,
     pub began: Time,
 }
 

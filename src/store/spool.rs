@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::events::{Batch, Encoded, Event};
 use crate::platform;
+use crate::privacy::Redacted;
 
 #[derive(Serialize, Deserialize)]
 struct Spooled {
     events: Vec<Encoded>,
-    texts: BTreeMap<String, String>,
+    texts: BTreeMap<String, Redacted>,
 }
 
 pub fn write(dir: &Path, batch: &Batch) -> io::Result<()> {

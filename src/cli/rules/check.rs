@@ -85,7 +85,7 @@ pub fn run(args: &Args, context: &Context, root: &Path) -> Result<ExitCode> {
     select(&mut policy, &args.rule)?;
     let change = Change::new(args.task.as_deref().or(task.as_deref()), files);
     let endpoint = match is_kept_local {
-        true => Err(settings::kept_local_by_repo()),
+        true => Err(crate::ask::ban::kept_local_by_repo()),
         false => ask::endpoint(settings, root),
     };
     let judged = match endpoint {

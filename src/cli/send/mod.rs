@@ -11,8 +11,9 @@ use serde_json::json;
 
 use super::context::Context;
 use crate::actions::{accept, send};
+use crate::events::Session;
 use crate::events::delivery::NoProposal;
-use crate::events::{Host, Session};
+use crate::hosts::Host;
 use crate::projections::Verdict;
 use crate::projections::delivery::Draft;
 use crate::repo_path::RepoPath;
@@ -152,11 +153,7 @@ impl Report {
 }
 
 fn name(session: &Session) -> String {
-    let host = match session.host {
-        Host::ClaudeCode => "Claude Code",
-        Host::Codex => "Codex",
-        Host::Opencode => "OpenCode",
-    };
+    let host = Host::named(&session.host).map_or("the agent", Host::name);
     match &session.name {
         Some(name) => format!("{host} ({})", text::one_line(name)),
         None => host.into(),

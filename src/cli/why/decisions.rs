@@ -10,6 +10,7 @@ use crate::events::gate::{Gate, GateDecided, Response};
 use crate::events::{Event, Record, Seq};
 use crate::gate::{self, Action, Place, Screening};
 use crate::ledger::{self, Ending, Status, stop};
+use crate::privacy::Redacted;
 use crate::projections::checks::CheckRow;
 use crate::shell::Script;
 use crate::store::Store;
@@ -45,7 +46,7 @@ pub(super) fn latest(store: &Store, limit: usize) -> Result<Vec<Explanation>> {
     Ok(explanations)
 }
 
-fn of_gate(decided: &GateDecided, action: Option<String>) -> Explanation {
+fn of_gate(decided: &GateDecided, action: Option<Redacted>) -> Explanation {
     let action = action.as_deref().unwrap_or("(the text has expired)");
     let mut because = vec![format!("{}: {action}", decided.tool)];
     let reasons = decided.ruling().into_iter().flat_map(|it| it.reasons);

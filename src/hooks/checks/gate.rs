@@ -8,13 +8,15 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::events::gate::{Gate, GateAnswers, GateDecided, Response};
-use crate::events::{Batch, Host, Mode};
+use crate::events::{Batch, Mode};
 use crate::gate::{self, Decision, Place, Screening, excerpt, options};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
+use crate::hosts::Host;
+use crate::privacy::{self, Redacted};
 use crate::settings::AutoMode;
 use crate::shell::Script;
-use crate::{platform, privacy, text};
+use crate::{platform, text};
 
 /// Of a longer action, Jev reads the two ends.
 const ACTION_BYTES: usize = 16_000;
@@ -34,7 +36,7 @@ pub fn before_tool(hook: &Hook<'_>, tool: &ToolUse) -> Result<Reply> {
     let mut decided = GateDecided {
         session_id: hook.session.id.clone(),
         tool: text::shorten(&tool.name, 200).into(),
-        text: batch.redacted_text(text::shorten(&action, SUBJECT_CHARS).into()),
+        text: batch.text(Redacted::new(&action).shorten(SUBJECT_CHARS)),
         gate: hook.settings.gate,
         permission_mode: (tool.permission_mode.as_ref()).map(|mode| text::shorten(mode, 40).into()),
         pattern: None,
@@ -59,7 +61,7 @@ pub fn before_tool(hook: &Hook<'_>, tool: &ToolUse) -> Result<Reply> {
             }
         }
     }
-    decided.error = trouble.as_ref().map(|trouble| trouble.cause().to_owned());
+    decided.error = trouble.as_ref().map(|trouble| trouble.cause().into());
     decided.decision = decided.ruling().map(|ruling| ruling.decision);
     decided.response = respond(hook, &decided, trouble.as_ref());
     let reply = reply(&decided);
@@ -156,8 +158,8 @@ fn respond(hook: &Hook<'_>, decided: &GateDecided, trouble: Option<&Trouble>) ->
         // In these modes nobody is there to be asked.
         (Some(Decision::Block), Some("dontAsk" | "bypassPermissions")) => Response::Denied,
         // OpenCode may approve every question without telling us, and Codex cannot ask one.
-        (Some(Decision::Block), _) if hook.session.host != Host::ClaudeCode => Response::Denied,
-        (Some(Decision::Confirm), _) if hook.session.host == Host::Codex => Response::Denied,
+        (Some(Decision::Block), _) if !hook.host.always_asks() => Response::Denied,
+        (Some(Decision::Confirm), _) if !hook.host.can_ask() => Response::Denied,
         (Some(Decision::Confirm), Some("auto")) if advises => Response::Advised,
         (Some(Decision::Block | Decision::Confirm), _) => Response::Asked,
         _ if trouble.is_some_and(|trouble| warning_is_due(hook, trouble)) => Response::Warned,

@@ -31,7 +31,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Bat
     }
     Batch::of(CheckRan {
         session_id: hook.session.id.clone(),
-        command: excerpt::of_check(command, &script),
+        command: excerpt::of_check(command, &script).into(),
         results: results.into_iter().collect(),
         branch: git::read_head(&store.root)
             .ok()

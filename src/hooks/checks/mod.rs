@@ -15,6 +15,7 @@ use super::Hook;
 use crate::events::{Asked, Batch};
 use crate::gate::Place;
 use crate::jev::{Client, Endpoint, Limits, Reply, Request};
+use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::{change, rules, settings, text};
 
@@ -43,7 +44,7 @@ fn endpoint(hook: &Hook<'_>, state: Option<&State>) -> Result<Endpoint, String> 
         let config = store.repo().and_then(read);
         let config = config.map_err(|error| format!("{error:#}"))?;
         if config.is_some_and(|config| rules::config::demands_local(&config)) {
-            return Err(settings::kept_local_by_repo());
+            return Err(crate::ask::ban::kept_local_by_repo());
         }
     }
     Ok(endpoint)
@@ -51,10 +52,10 @@ fn endpoint(hook: &Hook<'_>, state: Option<&State>) -> Result<Endpoint, String> 
 
 /// Sends a redacted `request`, and notes that in `batch`.
 fn ask(endpoint: Endpoint, lane: &str, request: Request, batch: &mut Batch) -> Result<Reply> {
-    let body = request.body(&endpoint.model).to_string();
+    let body = request.body(&endpoint.model);
     let client = Client::new(endpoint, LIMITS)?;
     let reply = client.ask_all(&[request], |_, _| {}).swap_remove(0);
-    let body = batch.redacted_text(body);
+    let body = batch.text(Redacted::json(&body));
     batch.push(Asked::new(lane, body, &reply));
     Ok(reply?)
 }

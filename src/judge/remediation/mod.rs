@@ -10,12 +10,14 @@ use anyhow::{Context, Result, bail};
 use crate::change::Ignore;
 use crate::events::delivery::{Correction, NoProposal};
 use crate::events::rules::RulesJudged;
-use crate::events::{Batch, Event, Host, Journal, Record, Seq, Session, TurnSpan};
+use crate::events::{Batch, Event, Journal, Record, Seq, Session, TurnSpan};
 use crate::git::Repo;
+use crate::hosts::Host;
+use crate::privacy::{self, Redacted};
 use crate::projections::delivery::Failure;
 use crate::settings::Settings;
 use crate::store::{SessionDir, Store};
-use crate::{chat, privacy, text};
+use crate::{chat, text};
 
 const MAX_STRATEGY_CHARS: usize = 2000;
 /// How many of the tracker's events are searched for a turn. It is nearly always in the newest.
@@ -62,12 +64,12 @@ fn remedy(store: &Store, settings: &Settings, failure: &Failure) -> Result<()> {
     let proposal = match objection {
         Some(why) => Err(why),
         None => prompt(store, settings, &repo, &journal, &turn.judged)?
-            .and_then(|prompt| propose(turn.session.host, settings, &prompt)),
+            .and_then(|prompt| propose(&turn.session.host, settings, &prompt)),
     };
     let (mut batch, failure) = (Batch::default(), failure.seq);
     match proposal {
         Ok(strategy) => {
-            let strategy = batch.redacted_text(strategy);
+            let strategy = batch.text(strategy);
             batch.push(Correction::Proposed { failure, strategy });
             store.append(&batch)?;
             announce(store, session_id, failure)
@@ -102,8 +104,8 @@ fn prompt(
     request::prompt(repo, &ignore, journal, judged)
 }
 
-/// The strategy, redacted.
-fn propose(host: Host, settings: &Settings, prompt: &str) -> Result<String, NoProposal> {
+fn propose(host: &str, settings: &Settings, prompt: &str) -> Result<Redacted, NoProposal> {
+    let host = Host::named(host).ok_or(NoProposal::HostMissing)?;
     let answer = chat::ask(host, settings.remediation.model.as_deref(), prompt);
     let answer = answer.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => NoProposal::HostMissing,
@@ -112,7 +114,7 @@ fn propose(host: Host, settings: &Settings, prompt: &str) -> Result<String, NoPr
     })?;
     match answer.trim() {
         "" => Err(NoProposal::EmptyReply),
-        answer => Ok(text::shorten(&privacy::redact(answer), MAX_STRATEGY_CHARS).into_owned()),
+        answer => Ok(Redacted::new(answer).shorten(MAX_STRATEGY_CHARS)),
     }
 }
 

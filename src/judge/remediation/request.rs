@@ -33,7 +33,7 @@ pub fn prompt(
     for text in &judged.tasks {
         task.extend(journal.text(text)?);
     }
-    let task = task.join("\n\n");
+    let task = privacy::Redacted::join(&task, "\n\n");
     if task.chars().count() > MAX_TASK_CHARS {
         return Ok(Err(NoProposal::Oversized));
     }

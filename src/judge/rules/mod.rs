@@ -13,6 +13,7 @@ use crate::ask::Asker;
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::events::{Batch, Record, TextRef, TurnSpan};
 use crate::git::{self, Oid};
+use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::repo_path::RepoPath;
 use crate::rules::evidence::{Change, FilePatch};
@@ -121,7 +122,11 @@ impl Lane<'_> {
         let Some(policy) = policy.or_else(|| shows_rules.then(Policy::default)) else {
             return Ok(None);
         };
-        let tasks: Vec<TextRef> = turn.task.iter().map(|task| self.batch.text(task)).collect();
+        let tasks: Vec<TextRef> = turn
+            .task
+            .iter()
+            .map(|task| self.batch.text(task.clone()))
+            .collect();
         self.tasks.extend(tasks.clone());
         self.touched
             .extend(files.iter().map(|file| file.path().clone()));
@@ -201,9 +206,7 @@ impl Lane<'_> {
         let mut sources = Vec::new();
         for entry in &entries {
             sources.push(match entry {
-                Entry::Open(case) => {
-                    Some(self.batch.redacted_text(serde_json::to_string(case.rule)?))
-                }
+                Entry::Open(case) => Some(self.batch.text(Redacted::json(case.rule))),
                 Entry::Settled(_) => None,
             });
         }
@@ -217,7 +220,8 @@ impl Lane<'_> {
             event.rules = own
                 .map(|(judgment, source)| RuleJudged::new(judgment, source, &event.thresholds))
                 .collect();
-            (event.model, event.error) = (judged.model.clone(), judged.error.clone());
+            event.model.clone_from(&judged.model);
+            event.error = judged.error.as_deref().map(Redacted::new);
             self.batch.push(event);
         }
         Ok(())

@@ -14,6 +14,7 @@ use crate::change;
 use crate::events::TextRef;
 use crate::events::rules::Recheck;
 use crate::git::{self, Oid};
+use crate::privacy::Redacted;
 use crate::projections::rules::{Concern, RulesState, add_tasks};
 use crate::repo_path::RepoPath;
 use crate::rules::config::RepoConfig;
@@ -218,7 +219,7 @@ fn evidence(
 }
 
 /// A task repeats the prompts before its own, so each paragraph is kept only once.
-fn join_tasks(tasks: &[String]) -> String {
+fn join_tasks(tasks: &[Redacted]) -> String {
     let mut seen = BTreeSet::new();
     let mut paragraphs = Vec::new();
     for task in tasks {
@@ -232,7 +233,7 @@ fn join_tasks(tasks: &[String]) -> String {
 }
 
 /// A text of this run's or of an earlier one's, unless it has expired.
-fn text(lane: &Lane<'_>, asker: &Asker<'_>, text: Option<&TextRef>) -> Result<Option<String>> {
+fn text(lane: &Lane<'_>, asker: &Asker<'_>, text: Option<&TextRef>) -> Result<Option<Redacted>> {
     let Some(text) = text else {
         return Ok(None);
     };

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::{privacy, text};
+use crate::privacy::{self, Redacted};
+use crate::text;
 
 /// Redacted, on one line, at most `limit` characters, as a JSON string.
 pub fn quote(untrusted: &str, limit: usize) -> String {

@@ -302,7 +302,7 @@ fn open_rules(rule: &RuleJudged, judged: &RulesJudged) -> Vec<OpenRule> {
     let tells_why = judged.rules.iter().find(failed) == Some(rule);
     let open = |mut finding: Finding| {
         if tells_why {
-            finding.text.clone_from(&judged.error);
+            finding.text = judged.error.clone().map(String::from);
         }
         OpenRule {
             finding,

@@ -13,6 +13,7 @@ pub use crate::events::rules::{
     Cutoffs, Gap, Judgment, Outcome, Reason, Severity, SliceAnswer, Thresholds,
 };
 use crate::events::rules::{RuleJudged, RulesJudged};
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 use crate::text;
 
@@ -112,7 +113,7 @@ impl Finding {
 impl Judgment {
     /// A judgment of `rule` with nothing in it yet.
     pub fn of(rule: &Rule) -> Self {
-        let summary = text::shorten(&text::one_line(&rule.text), SUMMARY_CHARS).into_owned();
+        let summary = Redacted::new(&rule.text).one_line().shorten(SUMMARY_CHARS);
         Self {
             id: Some(rule.id.clone()),
             severity: Some(rule.severity),
@@ -177,7 +178,7 @@ impl Judgment {
             },
             reason: None,
             severity: self.severity,
-            text: self.summary.clone(),
+            text: self.summary.clone().map(String::from),
         })
     }
 
@@ -189,7 +190,7 @@ impl Judgment {
             paths: gap.paths.clone(),
             reason: Some(gap.reason),
             severity: self.severity,
-            text: gap.detail.clone(),
+            text: gap.detail.clone().map(String::from),
         }
     }
 
@@ -226,7 +227,7 @@ impl Gap {
         }
     }
 
-    pub fn because(self, detail: impl Into<String>) -> Self {
+    pub fn because(self, detail: impl Into<Redacted>) -> Self {
         Self {
             detail: Some(detail.into()),
             ..self

@@ -15,7 +15,7 @@ use anyhow::Result;
 use super::config_file::Edit;
 use super::folder::Folder;
 use super::{Binary, Check, assets};
-use crate::events::Host;
+use crate::hosts::Host;
 use crate::platform;
 
 /// What the hosts call our MCP server.

@@ -15,7 +15,7 @@ pub fn check(kind: Kind, status: Status) -> Check {
     Check {
         kind,
         status,
-        command: String::new(),
+        command: String::new().into(),
         edits_since: 0,
         seq: 0,
         at_ms: 0,

@@ -1,0 +1,103 @@
+//! Text that has been through redaction. Only such text can be stored or sent.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::redact;
+use crate::text;
+
+/// Every way to make one redacts, cuts or joins, except reading back one that we stored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Redacted(String);
+
+impl Redacted {
+    pub fn new(text: &str) -> Self {
+        Self(redact(text).into_owned())
+    }
+
+    /// `value` as JSON. Its strings are redacted one by one, since escaping can hide a secret.
+    pub fn json(value: &impl Serialize) -> Self {
+        fn redact_strings(value: &mut Value) {
+            match value {
+                Value::String(text) => *text = redact(text).into_owned(),
+                Value::Array(items) => items.iter_mut().for_each(redact_strings),
+                Value::Object(fields) => fields.values_mut().for_each(redact_strings),
+                _ => {}
+            }
+        }
+        let mut value = serde_json::to_value(value).expect("it is plain data");
+        redact_strings(&mut value);
+        Self(value.to_string())
+    }
+
+    /// For the journal alone, which holds nothing else.
+    pub(crate) fn from_journal(stored: String) -> Self {
+        Self(stored)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// See [`text::shorten`]. Cutting comes after redaction, so it cannot split a secret.
+    pub fn shorten(&self, limit: usize) -> Self {
+        Self(text::shorten(&self.0, limit).into_owned())
+    }
+
+    /// The last `limit` characters.
+    pub fn tail(&self, limit: usize) -> Self {
+        Self(text::tail(&self.0, limit).to_owned())
+    }
+
+    /// See [`text::one_line`].
+    pub fn one_line(&self) -> Self {
+        Self(text::one_line(&self.0).into_owned())
+    }
+
+    pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &'static str) -> Self {
+        let parts: Vec<&str> = parts.into_iter().map(Self::as_str).collect();
+        Self(parts.join(separator))
+    }
+}
+
+impl From<&str> for Redacted {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Redacted {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
+
+impl From<Redacted> for String {
+    fn from(text: Redacted) -> Self {
+        text.0
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl PartialEq<&str> for Redacted {
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == *other
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
