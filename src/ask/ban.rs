@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::events::Mode;
 use crate::git::{self, Oid, Repo};
 use crate::rules::{CONFIG_PATH, config};
-use crate::settings::{self, Settings, credentials};
+use crate::settings::{Settings, credentials};
 use crate::store::Store;
 use crate::{change, jev, tracking};
 

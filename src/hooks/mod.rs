@@ -29,7 +29,7 @@ use crate::judge::worker;
 use crate::projections::State;
 use crate::settings::Settings;
 use crate::store::{DataDir, SessionDir, Store, diagnostics, spool};
-use crate::{git, platform, privacy, text, tracking};
+use crate::{git, platform, text, tracking};
 
 /// How long a host may take to write its payload.
 const PAYLOAD_PATIENCE: Duration = Duration::from_secs(2);

@@ -12,7 +12,7 @@ use crate::events::{
     Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
 };
 use crate::git::Oid;
-use crate::privacy::{self, Redacted};
+use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::projections::rules::pending_paths;
 use crate::text;

@@ -9,7 +9,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Context;
 use crate::git::Oid;
-use crate::privacy::{self, Redacted};
+use crate::privacy::{self};
 use crate::{change, platform};
 
 const FILES: [&str; 5] = [

@@ -26,7 +26,7 @@ use crate::change::Ignore;
 use crate::events::{Seq, TurnSpan};
 use crate::git::{Oid, Repo};
 use crate::privacy::Redacted;
-use crate::settings::{self, Settings};
+use crate::settings::Settings;
 use crate::store::Store;
 
 /// What every lane of one run works with.

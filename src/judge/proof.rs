@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::events::{Proof, ProofSource, Time, Unverified};
-use crate::privacy::{self, Redacted};
+use crate::platform;
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 use crate::store::Store;
-use crate::{platform, text};
 
 #[derive(Deserialize)]
 struct ProofFile {

@@ -4,9 +4,9 @@ pub mod credentials;
 mod policy;
 pub mod values;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use self::values::{Values, at_least, one_of, probability, switch};
 pub use self::values::{update_user_config, user_config_path};
 use crate::events::gate::Gate;
 use crate::events::{Mode, Policy, Thresholds};
-use crate::{jev, platform, rules};
+use crate::platform;
 
 /// What the gate does with a "confirm" while the host approves actions by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

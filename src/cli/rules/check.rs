@@ -18,7 +18,7 @@ use crate::rules::evidence::Change;
 use crate::rules::judging::{self, Judged};
 use crate::rules::outcome::{Finding, Outcome, Reason};
 use crate::rules::policy::Policy;
-use crate::settings::{self, Settings};
+use crate::settings::Settings;
 use crate::{ask, git, text};
 
 const MAX_FILES_NAMED: usize = 5;

@@ -12,7 +12,6 @@ use crate::events::{Batch, Mode};
 use crate::gate::{self, Decision, Place, Screening, excerpt, options};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
-use crate::hosts::Host;
 use crate::privacy::{self, Redacted};
 use crate::settings::AutoMode;
 use crate::shell::Script;

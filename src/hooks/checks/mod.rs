@@ -17,7 +17,7 @@ use crate::gate::Place;
 use crate::jev::{Client, Endpoint, Limits, Reply, Request};
 use crate::privacy::Redacted;
 use crate::projections::State;
-use crate::{change, rules, settings, text};
+use crate::{change, rules, text};
 
 /// The agent is waiting, so there is one short attempt.
 const LIMITS: Limits = Limits {

@@ -8,16 +8,16 @@ use std::io;
 use anyhow::{Context, Result, bail};
 
 use crate::change::Ignore;
+use crate::chat;
 use crate::events::delivery::{Correction, NoProposal};
 use crate::events::rules::RulesJudged;
 use crate::events::{Batch, Event, Journal, Record, Seq, Session, TurnSpan};
 use crate::git::Repo;
 use crate::hosts::Host;
-use crate::privacy::{self, Redacted};
+use crate::privacy::Redacted;
 use crate::projections::delivery::Failure;
 use crate::settings::Settings;
 use crate::store::{SessionDir, Store};
-use crate::{chat, text};
 
 const MAX_STRATEGY_CHARS: usize = 2000;
 /// How many of the tracker's events are searched for a turn. It is nearly always in the newest.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::privacy::{self, Redacted};
+use crate::privacy::{self};
 use crate::text;
 
 /// Redacted, on one line, at most `limit` characters, as a JSON string.

@@ -15,7 +15,6 @@ pub use crate::events::rules::{
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
-use crate::text;
 
 /// How much of a rule's text a finding shows.
 const SUMMARY_CHARS: usize = 160;
