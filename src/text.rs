@@ -60,6 +60,15 @@ pub fn probability(p: f64) -> String {
     format!("{:.2}", (p * 100.0 + 1e-6).floor() / 100.0)
 }
 
+/// "a, b and 3 more", naming at most `limit` of `items`.
+pub fn some_of(items: &[impl ToString], limit: usize) -> String {
+    let named: Vec<String> = items.iter().take(limit).map(ToString::to_string).collect();
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::change::ChangedFile;
 use crate::events::{Author, Batch, Dismissed, Reviewed};
-use crate::projections::verdict_file::FileRow;
+use crate::projections::verdict::FileRow;
 use crate::projections::{State, Verdict};
 use crate::repo_path::RepoPath;
 use crate::store::Store;
@@ -106,7 +106,8 @@ pub fn mark_reviewed(store: &Store, shown: &Verdict, files: &[RepoPath]) -> Resu
         };
         let mut batch = Batch::default();
         // Files that were stashed or reverted are not on show, and so are not accepted.
-        let hidden = !current.cleared.is_subset(&current.reviewed_files);
+        let last = locked.last_run()?;
+        let hidden = !last.cleared.is_subset(&last.reviewed_files);
         if remaining == 0 && !hidden {
             batch.push(review(None));
         } else {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 
 use crate::platform;
-use crate::store::{Lock, Store, decisions_log};
+use crate::store::{Lock, SessionDir, Store, decisions_log};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -29,9 +29,7 @@ pub fn forget(store: &Store) -> Result<()> {
         remove_mentions(&log, &root, &key)
             .with_context(|| format!("cannot rewrite {}", log.display()))?;
     }
-    for session in fs::read_dir(store.data.sessions()).into_iter().flatten() {
-        leave_session(&session?.path(), &key).context("cannot clear a session's folder")?;
-    }
+    SessionDir::forget_repo(&store.data, &store.root).context("cannot clear a session's folder")?;
     if dir.0.exists() {
         fs::remove_dir_all(&dir.0).with_context(|| format!("cannot delete {}", dir.0.display()))?;
     }
@@ -55,20 +53,4 @@ fn names_path(line: &str, root: &str) -> bool {
     let continues_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
     line.match_indices(root)
         .any(|(at, _)| !line[at + root.len()..].starts_with(continues_name))
-}
-
-/// A session's folder has a note, ending in the key, for each repository that it works in.
-/// The others still need the folder to hear of the session's next stop.
-fn leave_session(session: &Path, key: &str) -> io::Result<()> {
-    let files = fs::read_dir(session).into_iter().flatten().flatten();
-    let names: Vec<String> = files
-        .map(|file| file.file_name().to_string_lossy().into_owned())
-        .collect();
-    let Some(prefix) = names.iter().find_map(|name| name.strip_suffix(key)) else {
-        return Ok(());
-    };
-    match names.iter().filter(|name| name.starts_with(prefix)).count() {
-        1 => fs::remove_dir_all(session),
-        _ => platform::remove_if_present(&session.join(format!("{prefix}{key}"))),
-    }
 }

@@ -1,7 +1,6 @@
 //! Leaves a correction for a session, and hands it over once.
 
 use std::cmp::Reverse;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -61,11 +60,9 @@ pub fn recipient(
     let writer = edit.map(|edit| &edit.session_id);
     let judged = verdict.session.as_ref().map(|session| &session.id);
     let live = state.turns.sessions.values().filter(|known| {
-        // A session's folder is removed when its host reports the end.
-        let notice = SessionDir::new(&store.data, &known.session.id).notice();
         let is_recent = || Time::now().since(known.last_seen) < SHELF_LIFE;
         let pid = known.session.pid;
-        notice.parent().is_some_and(Path::exists)
+        SessionDir::new(&store.data, &known.session.id).exists()
             && pid.map_or_else(is_recent, platform::process_is_alive)
     });
     let best = live.min_by_key(|known| {

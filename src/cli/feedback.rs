@@ -221,7 +221,7 @@ fn listing(open: &[&Finding], total: usize) -> String {
             summary::date(finding.ts),
             kind.into(),
             finding.subject.to_string(),
-            finding.p.map(|p| format!("{p:.2}")).unwrap_or_default(),
+            finding.p.map(crate::text::probability).unwrap_or_default(),
         ]);
     }
     let hint = format!(

@@ -1,21 +1,18 @@
 //! `statusline`: one line for a status bar. It reads only the projections, so it is as quick as
 //! a hook, and it prints nothing rather than an error.
 
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::context::Context;
-use crate::display::{level_style, paint};
+use crate::display::{paint, style};
 use crate::events::Mode;
 use crate::hooks::input::string_at;
-use crate::projections::verdict_file::Look;
-use crate::store::{self, DataDir};
+use crate::store::{DataDir, Glance};
 use crate::{git, hooks, text};
 
 /// A host that sends its state on standard input does so at once.
@@ -28,28 +25,19 @@ pub struct Args {
     color: bool,
 }
 
-#[derive(Deserialize, Serialize)]
-struct Glance {
-    headline: String,
-    look: Look,
-    mode: Mode,
-    reviewed: bool,
-}
-
 pub fn run(args: &Args, context: &Context, cwd_given: bool) -> Result<ExitCode> {
     let settings = &context.unchecked_settings;
     let cwd =
         if cwd_given { None } else { hosts_directory() }.unwrap_or_else(|| context.cwd.clone());
     let root = git::discover(&cwd).filter(|root| settings.mode(root) == Mode::Active);
-    let dir = root.map(|root| DataDir(settings.data_dir.clone()).repo(&root));
-    let judging = dir.as_ref().is_some_and(store::is_judging);
-    let verdict =
-        dir.and_then(|dir| serde_json::from_slice::<Glance>(&fs::read(dir.verdict()).ok()?).ok());
-    let verdict =
-        verdict.filter(|verdict| !judging && !verdict.reviewed && verdict.mode == Mode::Active);
+    let glance = root.map(|root| Glance::of(&DataDir(settings.data_dir.clone()).repo(&root)));
+    let judging = glance.as_ref().is_some_and(|glance| glance.judging);
+    let verdict = glance
+        .and_then(|glance| glance.verdict)
+        .filter(|verdict| !judging && verdict.mode == Mode::Active);
     let line = match &verdict {
         Some(verdict) => paint(
-            level_style(verdict.look.verdict),
+            style(verdict.look.verdict.into()),
             format!("jev-lens: {}", text::one_line(&verdict.headline)),
         ),
         None if judging => "jev-lens: judging…".into(),

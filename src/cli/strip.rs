@@ -15,7 +15,7 @@ use crate::display::{BOLD, DIM, RED, YELLOW, paint};
 use crate::events::Trigger;
 use crate::judge::{self, Base, Options};
 use crate::projections::Verdict;
-use crate::projections::verdict_file::Debris;
+use crate::projections::verdict::Debris;
 use crate::repo_path::RepoPath;
 use crate::store::Store;
 use crate::text;

@@ -10,7 +10,7 @@ use super::decide;
 use super::progress::with_progress;
 use crate::actions::accept;
 use crate::display::{self, DIM, Hints, paint};
-use crate::events::{Level, Skip, Trigger};
+use crate::events::{Skip, Trigger};
 use crate::judge::{self, Base, DryRun, Options, worker};
 use crate::projections::Verdict;
 use crate::store::Lock;
@@ -68,7 +68,7 @@ struct Status {
 
 impl Status {
     fn of(&self, verdict: Option<&Verdict>, awaits_judge: bool) -> ExitCode {
-        let calm = !awaits_judge && verdict.is_none_or(|verdict| verdict.look.verdict == Level::Ok);
+        let calm = !awaits_judge && verdict.is_none_or(Verdict::is_green);
         ExitCode::from(u8::from(self.exit_code && !calm))
     }
 }
@@ -150,15 +150,10 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
         let state = store.state()?;
         worker::revive(&store, &state)?;
         judging = !state.unjudged_stops.is_empty();
-        if state
-            .current
-            .as_ref()
-            .is_none_or(|current| current.reviewed)
-        {
-            state
-                .notes
-                .iter()
-                .for_each(|note| anstream::eprintln!("jev-lens: {}", text::one_line(&note.text)));
+        if !state.awaits_review() {
+            for warning in state.warnings() {
+                anstream::eprintln!("jev-lens: {}", text::one_line(&warning));
+            }
         }
     }
     let verdict = store.pending_verdict()?;

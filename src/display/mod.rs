@@ -2,13 +2,12 @@
 //! not wanted.
 
 mod verdict;
-pub mod words;
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use self::verdict::{Hints, verdict};
-use crate::events::Level;
+use crate::projections::verdict::Tone;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -22,11 +21,14 @@ pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
     format!("{style}{text}{style:#}")
 }
 
-pub fn level_style(level: Level) -> Style {
-    match level {
-        Level::Ok => GREEN,
-        Level::Unsure => YELLOW,
-        Level::Look => RED,
+pub fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Ok => GREEN,
+        Tone::Unsure => YELLOW,
+        Tone::Look => RED,
+        Tone::Unjudged => MAGENTA,
+        Tone::Plain => Style::new(),
+        Tone::Muted => DIM,
     }
 }
 

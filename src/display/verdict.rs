@@ -5,20 +5,18 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, CYAN, DIM, MAGENTA, RED, YELLOW, fit_end, level_style, pad, paint, words, wrap};
-use crate::events::{Backend, Level};
-use crate::projections::verdict_file::FileRow;
-use crate::projections::{Verdict, rules};
+use super::{BOLD, CYAN, DIM, YELLOW, fit_end, pad, paint, style, wrap};
+use crate::projections::Verdict;
+use crate::projections::verdict::{FileRow, Tone};
 use crate::text::{self, count};
 
 /// A terminal shows this many unjudged, flagged and calm files, so that the worst stay on screen.
 const MAX_ROWS: [usize; 3] = [8, 20, 10];
 const MAX_REASONS: usize = 4;
-const MAX_SKIPPED_NAMED: usize = 5;
 
 /// With less room than this beside a path, its reasons go below it.
 const MIN_REASON_WIDTH: usize = 30;
-const LABEL_WIDTH: usize = 9;
+const LABEL_WIDTH: usize = 11;
 
 /// Which commands to suggest.
 #[derive(Clone, Copy)]
@@ -37,8 +35,7 @@ pub fn verdict(verdict: &Verdict, width: Option<usize>, hints: Hints<'_>) -> Str
     };
     page.header(verdict);
     page.files(verdict, width.map_or([usize::MAX; 3], |_| MAX_ROWS));
-    page.findings(verdict);
-    page.context(verdict);
+    page.remarks(verdict);
     page.hints(verdict, hints);
     page.lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
     page.lines.join("\n").trim_end().to_owned()
@@ -59,30 +56,19 @@ struct Columns {
 
 impl Page {
     fn header(&mut self, verdict: &Verdict) {
-        let summary = &verdict.summary;
-        let mut facts = vec![format!(
-            "{} {}",
-            count(summary.files, "file"),
-            size(summary.added, summary.removed)
-        )];
-        facts.push(match (verdict.judge.backend, &verdict.judge.model) {
-            (Backend::Local, _) => "local judge".into(),
-            (Backend::Jev, Some(model)) => {
-                format!("{} p(ok) {:.2}", text::one_line(model), verdict.look.p_ok)
-            }
-            (Backend::Jev, None) => "nothing for Jev to read".into(),
-        });
+        let labels = &verdict.labels;
+        let mut facts = vec![labels.size.clone(), labels.judge.clone()];
         facts.extend(
             verdict
                 .session
                 .iter()
                 .filter_map(|session| Some(text::one_line(session.name.as_ref()?).into_owned())),
         );
-        let answer = words::answer(verdict);
+        let answer = &labels.answer;
         let title = format!(
             "{}  {}",
             paint(BOLD, "jev-lens"),
-            paint(level_style(verdict.look.verdict).bold(), &answer)
+            paint(style(labels.tone).bold(), answer)
         );
         let facts = facts.join(" · ");
         if "jev-lens".len() + answer.width() + facts.width() + 4 <= self.width {
@@ -147,10 +133,10 @@ impl Page {
     }
 
     fn file(&mut self, file: &FileRow, columns: &Columns) {
-        let (mark, style) = match file.attention {
-            None => ("?", MAGENTA),
-            Some(_) if file.flagged => ("!", RED),
-            Some(_) => (" ", DIM),
+        let mark = match file.labels.tone {
+            Tone::Unjudged => "?",
+            Tone::Look => "!",
+            _ => " ",
         };
         let path = pad(&fit_end(file.path.as_str(), columns.path), columns.path);
         let size_is_known = !file.is_unjudged() || file.added + file.removed > 0;
@@ -161,7 +147,10 @@ impl Page {
         };
         let row = format!(
             "{}  {}  {}",
-            paint(style, format!("{mark} {:>4}", words::score(file))),
+            paint(
+                style(file.labels.tone),
+                format!("{mark} {:>4}", file.labels.score)
+            ),
             paint(if file.flagged { BOLD } else { Style::new() }, path),
             paint(DIM, format!("{size:>0$}", columns.size)),
         );
@@ -183,49 +172,11 @@ impl Page {
             .extend(reasons.map(|line| format!("{:indent$}{line}", "")));
     }
 
-    fn findings(&mut self, verdict: &Verdict) {
-        self.section(
-            "claim",
-            verdict
-                .false_claim
-                .iter()
-                .map(|claim| (RED, claim.describe())),
-        );
-        let check_style = |failed| if failed { RED } else { Style::new() };
-        self.section(
-            "checks",
-            verdict
-                .checks
-                .iter()
-                .map(|check| (check_style(check.failed()), check.describe())),
-        );
-        self.section(
-            "rules",
-            rules::lines(&verdict.rules)
-                .into_iter()
-                .map(|(level, line)| (level_style(level), line)),
-        );
-        let unverified = verdict
-            .unverified
-            .iter()
-            .map(|row| (YELLOW, format!("{}:{} {}", row.file, row.line, row.summary)));
-        self.section("no proof", unverified);
-    }
-
-    fn context(&mut self, verdict: &Verdict) {
-        let skipped = &verdict.summary.skipped;
-        let mut names: Vec<String> = skipped
-            .iter()
-            .take(MAX_SKIPPED_NAMED)
-            .map(ToString::to_string)
-            .collect();
-        if skipped.len() > names.len() {
-            names.push(format!("and {} more", skipped.len() - names.len()));
+    fn remarks(&mut self, verdict: &Verdict) {
+        for remarks in verdict.labels.remarks.chunk_by(|a, b| a.topic == b.topic) {
+            let entries = remarks.iter().map(|it| (style(it.tone), it.text.clone()));
+            self.section(&remarks[0].topic.to_string(), entries);
         }
-        self.section(
-            "skipped",
-            (!names.is_empty()).then(|| (DIM, names.join(", "))),
-        );
 
         let used = prompts_used(verdict);
         let room = (self.width - LABEL_WIDTH - 4).min(100);
@@ -243,28 +194,13 @@ impl Page {
         };
         self.section("prompt", used.iter().filter_map(prompt));
 
-        let trouble = words::judge_trouble(verdict)
-            .map(|line| (if verdict.judge.failed { YELLOW } else { DIM }, line));
-        let stale = verdict.stale.then(|| {
-            (
-                YELLOW,
-                "The working tree has changed since this verdict.".to_owned(),
-            )
-        });
-        self.section(
-            "note",
-            stale
-                .into_iter()
-                .chain(trouble)
-                .chain(verdict.notes.iter().map(|note| (YELLOW, note.clone()))),
-        );
         self.lines.push(String::new());
     }
 
     fn hints(&mut self, verdict: &Verdict, hints: Hints<'_>) {
-        let strip = format!("remove {}", count(verdict.debris.len(), "leftover"));
+        let strip = format!("remove {}", count(verdict.debris.len(), "debris item"));
         let has_debris = !verdict.debris.is_empty();
-        let needs_reading = verdict.look.verdict != Level::Ok && verdict.summary.files > 0;
+        let needs_reading = !verdict.is_green() && verdict.summary.files > 0;
         let mut next: Vec<(String, &str)> = Vec::new();
         let mut suggest = |wanted: bool, command: &str, what| {
             next.extend(wanted.then(|| (command.to_owned(), what)))
@@ -337,38 +273,30 @@ fn prompts_used(verdict: &Verdict) -> BTreeSet<usize> {
 /// Why the file ranks where it does, most telling first.
 fn explanation(file: &FileRow, numbered_prompts: bool) -> Vec<(Style, String)> {
     let style = if file.flagged { Style::new() } else { DIM };
-    let mut lines: Vec<String> = words::kind(file)
+    let labels = &file.labels;
+    let prompt = file
+        .prompt_index
+        .filter(|_| numbered_prompts)
+        .map(|index| format!("prompt {}", index + 1));
+    let first = [&labels.kind]
         .into_iter()
-        .chain(file.reasons.iter().take(MAX_REASONS).map(words::reason))
-        .collect();
+        .chain(&labels.places)
+        .chain(&labels.asides)
+        .chain(&prompt);
+    let mut lines = vec![first.cloned().collect::<Vec<_>>().join(" · ")];
+    lines.extend(
+        file.reasons
+            .iter()
+            .take(MAX_REASONS)
+            .map(ToString::to_string),
+    );
     if file.reasons.len() > MAX_REASONS {
         lines.push(format!(
             "and {}",
             count(file.reasons.len() - MAX_REASONS, "more reason")
         ));
     }
-    if lines.is_empty() {
-        lines.push(
-            if file.flagged {
-                "Jev says it needs a look"
-            } else {
-                "no concern"
-            }
-            .into(),
-        );
-    }
-    let prompt = file
-        .prompt_index
-        .filter(|_| numbered_prompts)
-        .map(|index| format!("prompt {}", index + 1));
-    for aside in words::author(file)
-        .map(str::to_owned)
-        .into_iter()
-        .chain(prompt)
-    {
-        lines[0] += &format!(" · {aside}");
-    }
-    let debris = words::debris(file).map(|debris| (YELLOW, format!("{debris} to strip")));
+    let debris = labels.debris.clone().map(|debris| (YELLOW, debris));
     lines
         .into_iter()
         .map(|line| (style, line))

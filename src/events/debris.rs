@@ -14,6 +14,16 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Comment => "comment",
+            Self::Debug => "debug print",
+            Self::Todo => "to-do",
+            Self::Suppression => "suppression",
+            Self::AnyCast => "cast",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Comment => "comment",

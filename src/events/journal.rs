@@ -9,14 +9,18 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
+use serde::de::DeserializeOwned;
 
 use super::{Batch, Event, Record, Seq, TextRef, Time};
 use crate::platform;
 use crate::privacy::Redacted;
 
 /// Applied in order. Their count is the journal's format version.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/001_journal.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/001_journal.sql"),
+    include_str!("../../migrations/002_checkpoints.sql"),
+];
 
 /// Every short-lived process reads the whole write-ahead log, so it must stay small.
 const MAX_WAL_BYTES: u64 = 256 * 1024;
@@ -28,6 +32,14 @@ pub enum JournalError {
         path.display(), MIGRATIONS.len()
     )]
     Newer { path: PathBuf, found: u32 },
+    #[error("the journal has yet to be brought up to date")]
+    Older,
+    #[error("cannot bring {} from format {found} up to date, so it is left as it was; check that its disk is writable and has room", path.display())]
+    Migration {
+        path: PathBuf,
+        found: u32,
+        source: rusqlite::Error,
+    },
     #[error("the journal is damaged")]
     Damaged(#[source] rusqlite::Error),
     #[error("cannot use the journal")]
@@ -66,45 +78,87 @@ impl Row<'_> {
     }
 }
 
-/// Anyone may read. Appending needs the journal lock, which `projections::Store` takes.
+/// Anyone may read. Appending needs the journal lock, which `store::Store` takes.
 pub struct Journal {
     db: Connection,
     path: PathBuf,
 }
 
 impl Journal {
-    /// Opens the journal at `path`, creating or migrating it as needed.
+    /// Opens a journal of today's format. It takes no lock and changes nothing.
     pub fn open(path: &Path) -> Result<Self> {
+        let (journal, format) = Self::connect(path)?;
+        if format < MIGRATIONS.len() as u32 {
+            Err(JournalError::Older)
+        } else {
+            Ok(journal)
+        }
+    }
+
+    /// Creates or migrates the journal as needed. The caller holds the journal lock.
+    pub fn open_to_write(path: &Path) -> Result<Self> {
         if !path.exists() {
             // SQLite gives its side files the mode of this one.
             platform::open_private(path)?;
         }
-        let mut db = Connection::open(path)?;
+        let (mut journal, found) = Self::connect(path)?;
+        if found < MIGRATIONS.len() as u32 {
+            journal
+                .migrate(found)
+                .map_err(|error| match JournalError::from(error) {
+                    JournalError::Sqlite(source) if found > 0 => JournalError::Migration {
+                        path: path.to_owned(),
+                        found,
+                        source,
+                    },
+                    error => error,
+                })?;
+        }
+        Ok(journal)
+    }
+
+    fn connect(path: &Path) -> Result<(Self, u32)> {
+        let db = Connection::open_with_flags(
+            path,
+            OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE,
+        )?;
         db.busy_timeout(Duration::from_secs(2))?;
         // Saves a hook four disk syncs. A killed process still loses nothing.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        let found: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let Some(missing) = MIGRATIONS.get(found as usize..) else {
-            return Err(JournalError::Newer {
-                path: path.to_owned(),
-                found,
-            });
-        };
-        db.pragma_update(None, "synchronous", "NORMAL")?;
-        if !missing.is_empty() {
-            db.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
-            db.pragma_update(None, "journal_mode", "WAL")?;
-            let migration = db.transaction()?;
-            missing
-                .iter()
-                .try_for_each(|sql| migration.execute_batch(sql))?;
-            migration.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
-            migration.commit()?;
+        let (found, path) = (
+            db.pragma_query_value(None, "user_version", |row| row.get(0))?,
+            path.to_owned(),
+        );
+        if found > MIGRATIONS.len() as u32 {
+            return Err(JournalError::Newer { path, found });
         }
-        Ok(Self {
-            db,
-            path: path.to_owned(),
-        })
+        db.pragma_update(None, "synchronous", "NORMAL")?;
+        Ok((Self { db, path }, found))
+    }
+
+    /// One transaction, so that a process killed in the middle leaves the old format whole.
+    fn migrate(&mut self, found: u32) -> rusqlite::Result<()> {
+        if found == 0 {
+            self.db.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+        }
+        self.db.pragma_update(None, "journal_mode", "WAL")?;
+        let migration = self
+            .db
+            .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        for sql in &MIGRATIONS[found as usize..] {
+            migration.execute_batch(sql)?;
+        }
+        migration.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+        migration.commit()
+    }
+
+    /// Until [`Self::end_read`], every read sees the journal as it was at the first.
+    pub fn begin_read(&self) -> Result<()> {
+        Ok(self.db.execute_batch("BEGIN")?)
+    }
+
+    pub fn end_read(&self) -> Result<()> {
+        Ok(self.db.execute_batch("COMMIT")?)
     }
 
     /// Moves a journal that cannot be read out of the way, and returns where it went.
@@ -184,6 +238,14 @@ impl Journal {
         Ok(())
     }
 
+    /// The next few events after `seq`, in order.
+    pub fn records_after(&self, seq: Seq) -> Result<Vec<Record>> {
+        let sql = "SELECT seq, ts, type, version, payload FROM events WHERE seq > ?1 ORDER BY seq LIMIT 64";
+        let mut query = self.db.prepare_cached(sql)?;
+        let records = query.query_map([seq as i64], |row| Ok(read_row(row)?.decode()))?;
+        Ok(records.collect::<rusqlite::Result<_>>()?)
+    }
+
     pub fn record(&self, seq: Seq) -> Result<Option<Record>> {
         self.newest("seq = ?1", [seq as i64])
     }
@@ -242,21 +304,31 @@ impl Journal {
         Ok(transaction.commit()?)
     }
 
-    /// The state that the fold named `fold` last saved.
-    pub fn checkpoint(&self, fold: &str) -> Result<Option<String>> {
-        let sql = "SELECT state FROM checkpoint WHERE fold = ?1";
+    /// What was last saved as `name` by the version `fold` of the folds, if that can be read.
+    pub fn checkpoint<T: DeserializeOwned>(&self, name: &str, fold: &str) -> Result<Option<T>> {
+        let sql = "SELECT state FROM checkpoints WHERE name = ?1 AND fold = ?2";
+        let parse = |row: &rusqlite::Row<'_>| {
+            Ok(serde_json::from_str(row.get_ref(0)?.as_str().unwrap_or_default()).ok())
+        };
         Ok(self
             .db
-            .query_row(sql, [fold], |row| row.get(0))
-            .optional()?)
+            .query_row(sql, [name, fold], parse)
+            .optional()?
+            .flatten())
     }
 
-    pub fn save_checkpoint(&self, fold: &str, state: &str) -> Result<()> {
-        self.db.execute(
-            "INSERT OR REPLACE INTO checkpoint VALUES (1, ?1, ?2)",
-            [fold, state],
-        )?;
-        Ok(())
+    /// Saves all of `states`, by name, or none.
+    pub fn save_checkpoints(&mut self, fold: &str, states: &[(&str, String)]) -> Result<()> {
+        let transaction = self
+            .db
+            .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        for (name, state) in states {
+            transaction.execute(
+                "INSERT OR REPLACE INTO checkpoints VALUES (?1, ?2, ?3)",
+                [name, fold, state],
+            )?;
+        }
+        Ok(transaction.commit()?)
     }
 
     /// Empties the write-ahead log once it has grown.

@@ -8,8 +8,10 @@ pub mod checks;
 pub mod debris;
 pub mod delivery;
 pub mod feedback;
+mod format_1;
 pub mod gate;
 mod journal;
+mod judged;
 mod policy;
 mod review;
 pub mod rules;
@@ -27,6 +29,7 @@ use crate::privacy::Redacted;
 
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
+pub use self::judged::{Compared, Fault, Judged};
 pub use self::policy::Policy;
 pub use self::review::*;
 pub use self::run::*;
@@ -109,6 +112,7 @@ macro_rules! events {
             pub fn decode(kind: &str, version: u32, payload: &str) -> Self {
                 let known = match (kind, version) {
                     $(($name, $version) => serde_json::from_str(payload).ok().map(Self::$variant),)*
+                    ("judged", 1) => format_1::judged(payload),
                     _ => None,
                 };
                 known.unwrap_or_else(|| Self::Unknown { kind: kind.into(), version })
@@ -133,7 +137,9 @@ events! {
     "snapshot" v 1 => Snapshot(Snapshot),
     "tracked" v 1 => Tracked(Box<Tracked>),
     "asked" v 1 => Asked(Asked),
-    "judged" v 1 => Judged(Box<Run>),
+    "judged" v 2 => Judged(Box<Judged>),
+    "compared" v 1 => Compared(Box<Compared>),
+    "fault" v 1 => Fault(Box<Fault>),
     "skipped" v 1 => Skipped(Skipped),
     "proof" v 1 => Proof(Proof),
     "reviewed" v 1 => Reviewed(Reviewed),

@@ -17,6 +17,23 @@ pub struct Policy {
     pub debris_threshold: f64,
     /// A change of at most this many lines gets a line rather than a popup.
     pub tiny_lines: usize,
+    /// The rules of the fold. Since 2, a failed rule flags its files, and an unverified change or an
+    /// unreadable event forbids green.
+    #[serde(default = "first_fold")]
+    pub fold: u32,
+}
+
+const FOLD: u32 = 2;
+
+fn first_fold() -> u32 {
+    1
+}
+
+impl Policy {
+    /// The same thresholds under today's rules.
+    pub fn current(self) -> Self {
+        Self { fold: FOLD, ..self }
+    }
 }
 
 impl Default for Policy {
@@ -28,6 +45,7 @@ impl Default for Policy {
             kind_confidence: 0.7,
             debris_threshold: 0.7,
             tiny_lines: 3,
+            fold: FOLD,
         }
     }
 }

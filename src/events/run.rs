@@ -1,7 +1,5 @@
 //! What a judge found. A run holds evidence, answers and policy: all that its verdict needs.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Mode, Policy, Seq, Session, TextRef, debris};
@@ -15,8 +13,6 @@ pub enum Trigger {
     Stop,
     Manual,
     Strip,
-    /// A one-off comparison with a revision. It never becomes the pending verdict.
-    Base,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,25 +28,48 @@ pub struct Run {
     pub policy: Policy,
     pub question_version: u32,
     pub judge: Judge,
-    pub prompts: Vec<TextRef>,
+    /// Oldest first.
+    pub prompts: Vec<RunPrompt>,
+    /// In the order of their paths, as is `skipped`.
     pub files: Vec<FileEvidence>,
     /// Changed files that the ignore list keeps from the judge.
     pub skipped: Vec<RepoPath>,
     pub overall: Option<Overall>,
-    /// The rules lane's part in a [`Trigger::Base`] run, kept here so that no fold takes it in.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub own_rules: Vec<super::rules::RulesJudged>,
+    /// What the latest turn that changed anything did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<TurnSize>,
+    /// What jev-gates had found by then. A later finding is an event of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
     /// Summed over its requests.
     pub latency_ms: u64,
-    /// What the verdict came to at the time, for a replay to check itself against.
+    /// What the verdict came to at the time, for a replay to check itself against. No fold reads it.
     pub outcome: Outcome,
 }
 
 impl Run {
-    /// Whether a fault kept the judge from seeing the change at all.
-    pub fn saw_nothing(&self) -> bool {
-        self.judge.failed && self.files.is_empty()
+    /// Where the prompt that event `seq` recorded stands in `prompts`.
+    pub fn prompt_index(&self, seq: Seq) -> Option<usize> {
+        self.prompts
+            .binary_search_by_key(&seq, |prompt| prompt.seq)
+            .ok()
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunPrompt {
+    /// The event that recorded it, by which files and hunks name it.
+    pub seq: Seq,
+    #[serde(flatten)]
+    pub text: TextRef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnSize {
+    pub prompt: Option<Seq>,
+    pub files: usize,
+    pub added: usize,
+    pub removed: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,9 +132,9 @@ pub struct FileEvidence {
     /// Changes whenever the file's content or mode does.
     pub blob: String,
     pub author: Author,
-    /// An index into the run's prompts, and how sure that is.
+    /// The prompt behind most of it, and how sure that is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub prompt: Option<(usize, f64)>,
+    pub prompt: Option<(Seq, f64)>,
     /// Why some or all of the change was not read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unread: Option<Redacted>,
@@ -231,7 +250,8 @@ impl Level {
 pub struct Outcome {
     pub level: Level,
     pub p_ok: f64,
-    pub flagged: BTreeSet<RepoPath>,
+    /// In order.
+    pub flagged: Vec<RepoPath>,
     pub debris: usize,
 }
 

@@ -8,14 +8,13 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use serde_json::Value;
 
+use super::claude_code;
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
-use super::{JOURNAL_PATIENCE, claude_code};
-use crate::events::{Ending, Mode, Session};
+use crate::events::{Ending, Session};
 use crate::hosts::Host;
 use crate::settings::Settings;
-use crate::store::{DataDir, SessionDir, Store};
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.
 const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
@@ -80,23 +79,8 @@ fn waiting_notice(payload: &Value) -> Option<String> {
     if payload["hook_event_name"] != "UserPromptSubmit" {
         return None;
     }
-    let settings = Settings::load();
-    let data = DataDir(settings.data_dir.clone());
-    let session = SessionDir::new(&data, payload["session_id"].as_str()?);
-    let notice = session.take_notice()?;
-    let pending_headline = |root: &PathBuf| {
-        let store = Store::new(&data.0, root);
-        let verdict = store
-            .lock_within(JOURNAL_PATIENCE)
-            .ok()??
-            .verdict()
-            .ok()??;
-        (!verdict.reviewed && settings.mode(root) == Mode::Active).then_some(verdict.headline)
-    };
-    let repos = session.repos();
-    let mut headlines = repos.iter().filter_map(pending_headline);
-    let stands = headlines.any(|headline| notice.ends_with(&headline));
-    stands.then(|| format!("{notice} (last turn)"))
+    let notice = super::take_notice(&Settings::load(), payload["session_id"].as_str()?)?;
+    Some(format!("{notice} (last turn)"))
 }
 
 /// The files that a patch in the `apply_patch` format names.

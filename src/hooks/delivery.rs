@@ -46,8 +46,8 @@ fn inboxes(hook: &Hook<'_>) -> Result<Vec<(Store, Inbox)>> {
     let stores = roots.iter().filter_map(|root| hook.store_at(root));
     let mut inboxes = Vec::new();
     for store in stores.filter(Store::exists) {
-        let locked = store.lock_within(BRIEFLY)?;
-        let inbox = locked.and_then(|it| it.state.delivery.inbox(&hook.session.id).cloned());
+        let view = store.read_within(BRIEFLY)?;
+        let inbox = view.and_then(|it| it.state.delivery.inbox(&hook.session.id).cloned());
         inboxes.extend(inbox.map(|inbox| (store, inbox)));
     }
     Ok(inboxes)

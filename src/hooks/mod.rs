@@ -28,7 +28,7 @@ use crate::hosts::Host;
 use crate::judge::worker;
 use crate::projections::State;
 use crate::settings::Settings;
-use crate::store::{DataDir, SessionDir, Store, diagnostics, spool};
+use crate::store::{DataDir, SessionDir, Store, diagnostics, notices, spool};
 use crate::{git, platform, text, tracking};
 
 /// How long a host may take to write its payload.
@@ -119,12 +119,16 @@ fn handle(
         Happening::Command { name, arguments } => {
             Ok(Reply::Answer(commands::answer(&hook, &name, &arguments)))
         }
-        Happening::NoticeWanted => Ok(hook
-            .dir
-            .take_notice()
-            .filter(|_| mode == Mode::Active)
-            .map_or(Reply::Nothing, Reply::Tell)),
+        Happening::NoticeWanted => {
+            Ok(take_notice(settings, &hook.session.id).map_or(Reply::Nothing, Reply::Tell))
+        }
     }
+}
+
+/// The lines that wait for the person.
+fn take_notice(settings: &Settings, session_id: &str) -> Option<String> {
+    let is_active = |root: &Path| settings.mode(root) == Mode::Active;
+    notices::take(&DataDir(settings.data_dir.clone()), session_id, is_active)
 }
 
 /// One call of the hook.
@@ -168,28 +172,42 @@ impl Hook<'_> {
 
     /// The repository's state, or `None` while the journal cannot be had.
     fn state(&self, store: &Store) -> Result<Option<State>> {
-        let read = || {
-            store
-                .lock_within(JOURNAL_PATIENCE)?
-                .map(tracking::end_abandoned_turns)
-                .transpose()
+        let read = || -> Result<Option<State>> {
+            let state = store.read_within(JOURNAL_PATIENCE)?.map(|view| view.state);
+            if state
+                .as_ref()
+                .is_none_or(|state| tracking::abandoned_turns(state).events.is_empty())
+            {
+                return Ok(state);
+            }
+            let Some(mut locked) = store.lock_within(JOURNAL_PATIENCE)? else {
+                return Ok(None);
+            };
+            locked.append(&tracking::abandoned_turns(&locked.state))?;
+            Ok(Some(locked.into_view().state))
         };
         read().or_else(|error| survivable(store, error).map(|()| None))
     }
 
-    /// Appends `batch`, and starts a worker if earlier work has lost its own.
+    /// Appends `batch`, and starts a worker if there is work that has none.
     fn record(&self, store: &Store, batch: &Batch) -> Result<()> {
-        self.append(store, batch)?
-            .map_or(Ok(()), |state| worker::revive(store, &state))
+        match self.append(store, batch)? {
+            Some((_, true)) => worker::spawn(store),
+            Some((state, false)) => worker::revive(store, &state),
+            None => Ok(()),
+        }
     }
 
-    /// Appends `batch` and returns the new state, or else spools it.
-    fn append(&self, store: &Store, batch: &Batch) -> Result<Option<State>> {
+    /// Appends `batch`, or else spools it. Returns the new state, and whether `verdict.json` lags.
+    fn append(&self, store: &Store, batch: &Batch) -> Result<Option<(State, bool)>> {
         match store.lock_within(JOURNAL_PATIENCE) {
             Ok(Some(mut locked)) => {
                 let before = locked.state.seq;
                 match locked.append(batch) {
-                    Ok(()) => return Ok(Some(locked.state)),
+                    Ok(()) => {
+                        let lags = locked.owes_verdict();
+                        return Ok(Some((locked.into_view().state, lags)));
+                    }
                     // Only a projection failed, and the next writer mends that.
                     Err(error) if locked.state.seq > before => return Err(error),
                     Err(error) => {

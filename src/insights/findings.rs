@@ -7,14 +7,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::calibration::{Evidence, Sample};
-use super::replay::{rule_judgments, verdict_of};
+use super::replay::{rule_judgments, run_in, verdict_in};
 use super::{Question, Version};
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
 use crate::events::strip::{Choice, Item, StripUndone, Stripped};
-use crate::events::{Backend, Event, FileEvidence, Level, Record, Run, Seq, Time, Trigger};
+use crate::events::{Backend, Event, FileEvidence, Level, Policy, Record, Run, Seq, Time};
 use crate::git::Oid;
-use crate::projections::State;
+use crate::projections::Fold;
+use crate::projections::verdict::raises;
 use crate::repo_path::RepoPath;
 use crate::rules::outcome::{Outcome, Severity, Thresholds};
 
@@ -53,7 +54,7 @@ pub struct StripItem {
 /// Of one repository.
 #[derive(Default)]
 pub struct Findings {
-    state: State,
+    pub(super) fold: Fold,
     found: HashMap<(Subject, Version), Finding>,
     labels: HashMap<Subject, Label>,
     wholes: Vec<Whole>,
@@ -68,12 +69,14 @@ pub struct Findings {
 
 impl Findings {
     pub fn apply(&mut self, record: &Record) {
-        self.state.apply(record);
+        self.fold.apply(record);
         for judged in rule_judgments(&record.event) {
             self.on_rules(judged);
         }
+        if let Some(run) = run_in(&record.event, &self.fold).cloned() {
+            self.on_run(&record.event, &run);
+        }
         match &record.event {
-            Event::Judged(run) => self.on_run(run),
             Event::Stripped(strip) => self.on_strip(strip),
             Event::StripUndone(undone) => self.on_undo(undone),
             Event::Feedback(given) => drop(self.labels.insert(given.subject.clone(), given.label)),
@@ -106,7 +109,7 @@ impl Findings {
 
     /// Whether the pending work still has a WARN or FAIL of the rule `id`.
     pub fn is_open_rule(&self, id: &str) -> bool {
-        let concerns = self.state.rules.concerns().iter();
+        let concerns = self.fold.state.rules.concerns().iter();
         concerns
             .filter(|concern| concern.outcome != Outcome::Unavailable)
             .flat_map(|concern| &concern.rules)
@@ -158,7 +161,7 @@ impl Findings {
         }
     }
 
-    fn on_run(&mut self, run: &Run) {
+    fn on_run(&mut self, event: &Event, run: &Run) {
         let jev = Version::of(run.judge.model.as_deref(), run.question_version);
         for file in &run.files {
             self.on_file(file, run, &jev);
@@ -167,12 +170,14 @@ impl Findings {
             run.judge.backend == Backend::Jev && run.outcome.flagged.is_empty();
         if only_green_decides && !run.files.is_empty() {
             // The recorded `p_ok` is capped unless the verdict was green.
-            let mut lenient = run.clone();
-            lenient.policy.green = 0.0;
-            let look = verdict_of(&lenient, self.state.ts, &self.state).map(|it| it.look);
+            let lenient = Policy {
+                green: 0.0,
+                ..run.policy
+            };
+            let look = verdict_in(event, &self.fold, lenient).map(|it| it.look);
             if let Some(look) = look.filter(|look| look.verdict == Level::Ok) {
                 self.wholes.push(Whole {
-                    ts: self.state.ts,
+                    ts: self.fold.state.ts,
                     version: jev.clone(),
                     p_ok: look.p_ok,
                     was_green: run.outcome.level == Level::Ok,
@@ -180,7 +185,7 @@ impl Findings {
                 });
             }
         }
-        self.judges.insert(run.trigger == Trigger::Base, jev);
+        self.judges.insert(matches!(event, Event::Compared(_)), jev);
     }
 
     fn on_file(&mut self, file: &FileEvidence, run: &Run, jev: &Version) {
@@ -194,7 +199,7 @@ impl Findings {
         let by_score = was_read && !file.signals.iter().any(|signal| signal.decisive);
         let answer = file.jev.as_ref().map(|answer| answer.look);
         let p = answer.or(was_read.then_some(file.local));
-        let raised = run.outcome.flagged.contains(&file.path);
+        let raised = raises(file, &run.policy).is_some();
         let finding = Finding {
             wants_label: raised && p.is_some(),
             question: by_score.then_some(Question::File),
@@ -220,7 +225,7 @@ impl Findings {
 
     fn on_rules(&mut self, judged: &RulesJudged) {
         if judged.recheck.is_none() {
-            self.rule_thresholds = Some((self.state.ts, judged.thresholds));
+            self.rule_thresholds = Some((self.fold.state.ts, judged.thresholds));
         }
         let recheck = judged.recheck.as_ref();
         let began = recheck.map_or(&judged.before, |recheck| &recheck.since);
@@ -256,7 +261,7 @@ impl Findings {
         let judge = self.judges.get(&strip.one_off).cloned();
         let judge = judge.unwrap_or_else(|| Version::of(None, 0));
         let items = strip.items.iter().map(|item| StripItem {
-            ts: self.state.ts,
+            ts: self.fold.state.ts,
             item: item.clone(),
             undone: false,
             version: match item.judge {
@@ -264,7 +269,7 @@ impl Findings {
                 Backend::Local => Version::local(judge.question_version),
             },
         });
-        self.strips.insert(self.state.seq, items.collect());
+        self.strips.insert(self.fold.state.seq, items.collect());
     }
 
     fn on_undo(&mut self, undone: &StripUndone) {
@@ -277,8 +282,8 @@ impl Findings {
     fn finding(&self, subject: Subject, p: Option<f64>, raised: bool) -> Finding {
         Finding {
             subject,
-            seq: self.state.seq,
-            ts: self.state.ts,
+            seq: self.fold.state.seq,
+            ts: self.fold.state.ts,
             p,
             raised,
             wants_label: raised,

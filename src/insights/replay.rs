@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::trial::policy_in;
 use super::{Coverage, Scope, Trial, name_of};
 use crate::events::gate::Gate;
 use crate::events::rules::RulesJudged;
-use crate::events::{Event, Outcome, Policy, Record, Run, Seq, Time, Trigger};
+use crate::events::{Event, Outcome, Policy, Record, Run, Seq, Time};
 use crate::gate;
 use crate::ledger::stop;
-use crate::projections::{self, State, Verdict};
+use crate::projections::{self, Fold, Verdict};
 use crate::rules::outcome::Outcome as RuleOutcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -107,11 +108,11 @@ pub fn replay(scope: &Scope, trials: &[Trial], rows: Rows) -> Result<Replay> {
     let mut replayer = Replayer {
         trials,
         rows,
-        state: State::default(),
+        fold: Fold::default(),
         replay: Replay::default(),
     };
     for repo in &scope.repos {
-        replayer.state = State::default();
+        replayer.fold = Fold::default();
         coverage.read(repo, scope.since, |record| {
             replayer.step(record, scope.since)
         })?;
@@ -126,11 +127,25 @@ pub fn replay(scope: &Scope, trials: &[Trial], rows: Rows) -> Result<Replay> {
     })
 }
 
-/// The verdict of `run`, which `state` has just taken in, less its texts.
-pub(super) fn verdict_of(run: &Run, ts: Time, state: &State) -> Option<Verdict> {
-    match run.trigger {
-        Trigger::Base => projections::compose_alone(run, ts, &state.root, &|_| None),
-        _ => projections::compose(run, ts, state, &|_| None),
+/// The run in `event`, whole, once `fold` has taken that in.
+pub(super) fn run_in<'a>(event: &'a Event, fold: &'a Fold) -> Option<&'a Run> {
+    match event {
+        Event::Judged(_) | Event::Fault(_) => fold.last.shown(),
+        Event::Compared(compared) => Some(&compared.run),
+        _ => None,
+    }
+}
+
+/// The verdict of that run under `policy`, less its texts.
+pub(super) fn verdict_in(event: &Event, fold: &Fold, policy: Policy) -> Option<Verdict> {
+    let under_policy = |fold: &Fold| projections::compose(&fold.state, &fold.last, policy);
+    match event {
+        Event::Compared(compared) => under_policy(&Fold::of_comparison(
+            compared,
+            &fold.state.root,
+            fold.state.ts,
+        )),
+        _ => under_policy(fold),
     }
 }
 
@@ -138,7 +153,7 @@ pub(super) fn verdict_of(run: &Run, ts: Time, state: &State) -> Option<Verdict> 
 pub(super) fn rule_judgments(event: &Event) -> &[RulesJudged] {
     match event {
         Event::RulesJudged(judged) => std::slice::from_ref(judged),
-        Event::Judged(run) => &run.own_rules,
+        Event::Compared(compared) => &compared.rules,
         _ => &[],
     }
 }
@@ -146,20 +161,17 @@ pub(super) fn rule_judgments(event: &Event) -> &[RulesJudged] {
 struct Replayer<'a> {
     trials: &'a [Trial],
     rows: Rows,
-    state: State,
+    fold: Fold,
     replay: Replay,
 }
 
 impl Replayer<'_> {
     fn step(&mut self, mut record: Record, since: Time) {
-        let policy_before = match &record.event {
-            Event::Judged(run) => run.policy,
-            _ => Policy::default(),
-        };
+        let policy_before = policy_in(&mut record.event).copied();
         for trial in self.trials {
             trial.apply(&mut record.event);
         }
-        self.state.apply(&record);
+        self.fold.apply(&record);
         if record.ts < since {
             return;
         }
@@ -173,8 +185,10 @@ impl Replayer<'_> {
                 );
             }
         }
+        if let Some(policy_before) = policy_before {
+            self.compare_verdict(&record.event, policy_before);
+        }
         match &record.event {
-            Event::Judged(run) => self.compare_verdict(run, policy_before),
             Event::GateDecided(decided) => {
                 let ruling = decided.ruling().filter(|_| decided.gate != Gate::Off);
                 let now = Decision::Gate(ruling.map(|ruling| ruling.decision));
@@ -188,20 +202,19 @@ impl Replayer<'_> {
         }
     }
 
-    fn compare_verdict(&mut self, run: &Run, policy_before: Policy) {
-        let verdict = verdict_of(run, self.state.ts, &self.state);
+    fn compare_verdict(&mut self, event: &Event, policy_before: Policy) {
+        let Some(run) = run_in(event, &self.fold) else {
+            return;
+        };
+        let verdict = verdict_in(event, &self.fold, run.policy);
         if run.policy != policy_before {
-            let as_it_was = Run {
-                policy: policy_before,
-                ..run.clone()
-            };
-            let before = verdict_of(&as_it_was, self.state.ts, &self.state);
+            let before = verdict_in(event, &self.fold, policy_before);
             let differs = before.as_ref().map(appearance) != verdict.as_ref().map(appearance);
             self.replay.shown_differently += usize::from(differs);
         }
-        let now = verdict.as_ref().map(projections::outcome);
-        let (was, now) = (run.outcome.clone(), now.unwrap_or_default());
-        self.compare(&run.id, Decision::Lens(was), Decision::Lens(now));
+        let now = verdict.as_ref().map(Verdict::outcome).unwrap_or_default();
+        let (id, was) = (run.id.clone(), run.outcome.clone());
+        self.compare(&id, Decision::Lens(was), Decision::Lens(now));
     }
 
     fn compare(&mut self, id: &str, recorded: Decision, replayed: Decision) {
@@ -218,9 +231,9 @@ impl Replayer<'_> {
         count.changed += usize::from(changed);
         if changed || self.rows == Rows::All {
             self.replay.rows.push(Row {
-                repo: self.state.root.clone(),
-                seq: self.state.seq,
-                ts: self.state.ts,
+                repo: self.fold.state.root.clone(),
+                seq: self.fold.state.seq,
+                ts: self.fold.state.ts,
                 lane,
                 id: id.to_owned(),
                 recorded,

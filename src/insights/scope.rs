@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::events::{Event, Journal, JournalError, Record, Seq, Time};
+use crate::events::{Event, JournalError, Record, Seq, Time};
 use crate::store::RepoDir;
 use crate::text;
 
@@ -34,7 +34,7 @@ pub struct Undecodable {
 }
 
 impl Coverage {
-    /// Visits every event of `repo` in order. It takes no lock and writes nothing.
+    /// Visits every event of `repo` in order. It writes nothing, unless the journal must be migrated.
     pub fn read(
         &mut self,
         repo: &RepoDir,
@@ -46,17 +46,15 @@ impl Coverage {
             return Ok(());
         }
         self.repositories += 1;
-        let scanned = Journal::open(&path).and_then(|journal| {
-            journal.scan(0, |row| {
-                let record = row.decode();
-                self.events += usize::from(record.ts >= since);
-                // An earlier one counts too, since later decisions may have rested on it.
-                if let Event::Unknown { kind, version } = &record.event {
-                    self.note_undecodable(kind, *version, record.seq);
-                }
-                visit(record);
-                Ok::<_, JournalError>(())
-            })
+        let scanned = repo.open_journal()?.scan(0, |row| {
+            let record = row.decode();
+            self.events += usize::from(record.ts >= since);
+            // An earlier one counts too, since later decisions may have rested on it.
+            if let Event::Unknown { kind, version } = &record.event {
+                self.note_undecodable(kind, *version, record.seq);
+            }
+            visit(record);
+            Ok::<_, JournalError>(())
         });
         scanned.with_context(|| format!("cannot read {}", path.display()))
     }
@@ -82,7 +80,14 @@ impl Coverage {
 
     /// Whether an event that holds a decision could not be read.
     pub fn lost_a_decision(&self) -> bool {
-        let decisions = ["judged", "rules_judged", "gate_decided", "stop_checked"];
+        let decisions = [
+            "judged",
+            "compared",
+            "fault",
+            "rules_judged",
+            "gate_decided",
+            "stop_checked",
+        ];
         let mut lost = self.undecodable_types.iter();
         lost.any(|lost| decisions.contains(&lost.kind.as_str()))
     }

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::calibration::{Calibration, Evidence};
 use super::findings::Findings;
-use super::replay::rule_judgments;
+use super::replay::{rule_judgments, run_in};
 use super::{Coverage, Scope, Share, name_of};
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
 use crate::events::strip::Choice;
-use crate::events::{Asked, Backend, Event, Level, Policy, Record, Run, Time, Trigger};
+use crate::events::{Asked, Backend, Event, Level, Policy, Record, Run, Time};
 use crate::jev;
 use crate::repo_path::RepoPath;
 use crate::rules::outcome::Outcome;
@@ -113,10 +113,11 @@ pub fn summarise(scope: &Scope, policy: &Policy) -> Result<Summary> {
         let (mut findings, mut pending) = (Findings::default(), Pending::new());
         coverage.read(repo, scope.since, |record| {
             findings.apply(&record);
+            let run = run_in(&record.event, &findings.fold);
             if record.ts >= scope.since {
-                totals.add(&record, &pending);
+                totals.add(&record, run, &pending);
             }
-            follow_pending(&mut pending, &record.event);
+            follow_pending(&mut pending, &record.event, run);
         })?;
         totals.add_findings(&findings, scope.since);
         findings.add_to(&mut evidence, scope.since);
@@ -137,11 +138,11 @@ pub fn date(ts: Time) -> String {
     time.split('T').next().unwrap_or_default().to_owned()
 }
 
-fn follow_pending(pending: &mut Pending, event: &Event) {
+fn follow_pending(pending: &mut Pending, event: &Event, run: Option<&Run>) {
     match event {
-        Event::Judged(run) if run.trigger != Trigger::Base && !run.saw_nothing() => {
+        Event::Judged(_) => {
             pending.clear();
-            for file in &run.files {
+            for file in run.iter().flat_map(|run| &run.files) {
                 let seen = (file.blob.clone(), file.added + file.removed);
                 pending.insert(file.path.clone(), seen);
             }
@@ -179,7 +180,10 @@ impl Totals {
             .collect()
     }
 
-    fn add(&mut self, record: &Record, pending: &Pending) {
+    fn add(&mut self, record: &Record, run: Option<&Run>, pending: &Pending) {
+        if let Some(run) = run {
+            self.add_run(run, record, pending);
+        }
         let turns = rule_judgments(&record.event).iter();
         for judged in turns.filter(|judged| judged.recheck.is_none()) {
             self.add_rules(judged);
@@ -188,7 +192,6 @@ impl Totals {
             *counts.entry(name).or_default() += 1;
         };
         match &record.event {
-            Event::Judged(run) => self.add_run(run, record.ts, pending),
             Event::Skipped(skipped) => count(&mut self.quiet, name_of(skipped.why)),
             Event::GateDecided(decided) => count(&mut self.gate, name_of(decided.decision)),
             Event::StopChecked(checked) => count(&mut self.stop, name_of(checked.decision)),
@@ -201,20 +204,25 @@ impl Totals {
         }
     }
 
-    fn add_run(&mut self, run: &Run, ts: Time, pending: &Pending) {
+    fn add_run(&mut self, run: &Run, record: &Record, pending: &Pending) {
         let level = run.outcome.level;
         self.verdicts += 1;
         self.local_verdicts += usize::from(run.judge.backend == Backend::Local);
         self.levels.add(level);
-        self.days.entry(date(ts)).or_default().add(level);
+        self.days.entry(date(record.ts)).or_default().add(level);
         // A one-off comparison shows lines that other verdicts have counted.
-        for file in run.files.iter().filter(|_| run.trigger != Trigger::Base) {
+        for file in run
+            .files
+            .iter()
+            .filter(|_| matches!(record.event, Event::Judged(_)))
+        {
             let new = match pending.get(&file.path) {
                 Some((blob, _)) if *blob == file.blob => 0,
                 Some((_, counted)) => (file.added + file.removed).saturating_sub(*counted),
                 None => file.added + file.removed,
             };
-            let passed = file.jev.is_some() && !run.outcome.flagged.contains(&file.path);
+            let passed =
+                file.jev.is_some() && run.outcome.flagged.binary_search(&file.path).is_err();
             self.lines.judged += new;
             self.lines.passed += if passed { new } else { 0 };
             self.lines.no_look += if level == Level::Ok { new } else { 0 };

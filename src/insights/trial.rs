@@ -58,12 +58,12 @@ impl FromStr for Trial {
 impl Trial {
     /// Makes `event` say that this setting was in force. Its recorded decision stays.
     pub fn apply(&self, event: &mut Event) {
+        if let (Self::Lens { name, value }, Some(policy)) = (self, policy_in(event)) {
+            policy.set(name, value).expect("it was checked");
+        }
         match event {
-            Event::Judged(run) => {
-                if let Self::Lens { name, value } = self {
-                    run.policy.set(name, value).expect("it was checked");
-                }
-                for judged in &mut run.own_rules {
+            Event::Compared(compared) => {
+                for judged in &mut compared.rules {
                     self.apply_to_rules(&mut judged.thresholds);
                 }
             }
@@ -97,5 +97,15 @@ impl Trial {
             Self::ReviewThreshold(p) => thresholds.review = p,
             _ => {}
         }
+    }
+}
+
+/// The policy of an event that gave a verdict.
+pub(super) fn policy_in(event: &mut Event) -> Option<&mut Policy> {
+    match event {
+        Event::Judged(judged) => Some(&mut judged.new.policy),
+        Event::Compared(compared) => Some(&mut compared.run.policy),
+        Event::Fault(fault) => Some(&mut fault.policy),
+        _ => None,
     }
 }

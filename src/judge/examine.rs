@@ -9,14 +9,15 @@ use super::prompts::Prompts;
 use super::{Context, Turn, debris, guidance, lens, questions, rules};
 use crate::ask::Asker;
 use crate::events::{
-    Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
+    Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSize,
+    TurnSpan,
 };
 use crate::git::Oid;
 use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::projections::rules::pending_paths;
-use crate::text;
-use crate::tracking::Authorship;
+use crate::tracking::{Attribution, Authorship};
+use crate::{change, text};
 
 pub struct Subject<'a> {
     pub baseline: &'a Oid,
@@ -59,8 +60,7 @@ pub fn examine(
     let (changes, skipped) = context.ignore.split(changes, baseline)?;
 
     // A false claim or a lost baseline must be told even where no file gives cause.
-    let must_speak =
-        state.checks.false_claim().is_some() || state.notes.iter().any(|note| note.forbids_green);
+    let must_speak = state.checks.false_claim().is_some() || state.loss().is_some();
     if !must_speak {
         let skip = match &attributions {
             none if none.is_empty() => Some(Skip::NoDiff),
@@ -95,6 +95,13 @@ pub fn examine(
         file.cause = prompts.cause(&file.attribution);
     }
 
+    let last_turn = subject
+        .spans
+        .last()
+        .filter(|span| context.repo.has(&span.began));
+    let last_turn = last_turn
+        .map(|span| turn_size(context, span, &files, (baseline, tree)))
+        .transpose()?;
     let turn = |span: TurnSpan| Turn {
         task: prompts.task(&state.turns, &span.prompts),
         span,
@@ -104,13 +111,14 @@ pub fn examine(
     let pending = pending.into_iter().cloned().collect();
     let rules = rules::begin(context, asker, state, (baseline, tree), &turns, pending)?;
     let (judge, overall) = ask_jev(context, asker, state, &mut files, &prompts, baseline)?;
-    let files: Vec<_> = files
-        .into_iter()
-        .map(|file| FileEvidence {
-            prompt: file.cause,
-            ..file.evidence
-        })
-        .collect();
+    let conclude = |file: PendingFile| FileEvidence {
+        prompt: file.cause.map(|(index, share)| (prompts.seq(index), share)),
+        ..file.evidence
+    };
+    let mut files: Vec<_> = files.into_iter().map(conclude).collect();
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut skipped: Vec<_> = skipped.into_iter().map(|change| change.path).collect();
+    skipped.sort();
     batch.extend(rules.finish(asker, state)?);
 
     let run = Run {
@@ -126,13 +134,53 @@ pub fn examine(
         judge,
         prompts: prompts.refs(),
         files,
-        skipped: skipped.into_iter().map(|change| change.path).collect(),
+        skipped,
         overall,
-        own_rules: Vec::new(),
+        turn: last_turn,
+        proof: None,
         latency_ms: asker.latency_ms,
         outcome: Outcome::default(),
     };
     Ok(Examined::Judged(Box::new(run), batch))
+}
+
+/// What the turn of `span` has done since it began, to those of `files` that are its work.
+fn turn_size(
+    context: &Context<'_>,
+    span: &TurnSpan,
+    files: &[PendingFile],
+    pending: (&Oid, &Oid),
+) -> Result<TurnSize> {
+    let is_its_work = |file: &&PendingFile| {
+        let Attribution {
+            author, prompts, ..
+        } = &file.attribution;
+        *author != Author::Person
+            && (span.prompts.is_empty()
+                || prompts.is_empty()
+                || prompts.iter().any(|prompt| span.prompts.contains(prompt)))
+    };
+    let own = files.iter().filter(is_its_work).map(|file| &file.evidence);
+    let mut sizes: Vec<(usize, usize)> = Vec::new();
+    if (&span.began, &span.after) == pending {
+        sizes.extend(own.map(|file| (file.added, file.removed)));
+    } else {
+        let (own, mut changes) = (
+            pending_paths(own),
+            context.repo.changes(&span.began, &span.after)?,
+        );
+        changes.retain(|change| own.contains(&change.path));
+        for file in change::with_renames(context.repo, &changes)? {
+            let diff = file.read(context.repo)?.unwrap_or_default();
+            sizes.push((diff.added(), diff.removed()));
+        }
+    }
+    Ok(TurnSize {
+        prompt: span.prompts.last().copied(),
+        files: sizes.len(),
+        added: sizes.iter().map(|size| size.0).sum(),
+        removed: sizes.iter().map(|size| size.1).sum(),
+    })
 }
 
 fn ask_jev(

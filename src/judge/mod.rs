@@ -10,7 +10,7 @@ mod guidance;
 mod lens;
 mod one_off;
 mod pending;
-pub mod prompts;
+mod prompts;
 mod proof;
 mod questions;
 pub mod remediation;

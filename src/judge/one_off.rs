@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::examine::{Examined, Subject, examine};
 use super::{Context, Options, pending};
 use crate::ask::Progress;
-use crate::events::{Event, Time, Trigger, TurnSpan};
+use crate::events::{Compared, Event, Time, Trigger, TurnSpan};
 use crate::git::{self, Oid, Repo};
-use crate::projections::{self, State, Verdict};
+use crate::projections::{self, Fold, State, Verdict};
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::tracking::{self, Authorship};
@@ -55,7 +55,7 @@ impl Trees {
             authorship: Authorship::all_agent(repo),
             spans: vec![span],
             task: base.task,
-            trigger: Trigger::Base,
+            trigger: Trigger::Manual,
             may_skip: false,
         }
     }
@@ -78,7 +78,7 @@ pub fn judge_against(
         (&trees.base, &[]),
         progress,
     )?;
-    let Examined::Judged(mut run, mut batch) = examine(
+    let Examined::Judged(run, mut batch) = examine(
         &context,
         &mut asker,
         &State::default(),
@@ -88,19 +88,21 @@ pub fn judge_against(
         return Ok(None);
     };
     asker.write_last_request()?;
+    let mut compared = Compared {
+        run: *run,
+        rules: Vec::new(),
+    };
     for event in std::mem::take(&mut batch.events) {
         if let Event::RulesJudged(rules) = event {
-            run.own_rules.push(rules);
+            compared.rules.push(rules);
         }
     }
-    let texts = |text: &crate::events::TextRef| batch.texts.get(&text.hash).cloned();
-    let verdict =
-        projections::compose_alone(&run, Time::now(), &store.root.to_string_lossy(), &texts);
-    run.outcome = verdict
-        .as_ref()
-        .map(projections::outcome)
-        .unwrap_or_default();
-    batch.push(run);
+    let fold = Fold::of_comparison(&compared, &store.root.to_string_lossy(), Time::now());
+    let verdict = projections::verdict(&fold.state, &fold.last, &|text| {
+        batch.texts.get(&text.hash).cloned()
+    });
+    compared.run.outcome = verdict.as_ref().map(Verdict::outcome).unwrap_or_default();
+    batch.push(Box::new(compared));
     store.append(&batch)?;
     Ok(verdict)
 }

@@ -1,21 +1,23 @@
 //! Judges what is pending and publishes the verdict. One judge a repository runs at a time.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
 use super::examine::{Examined, Subject, examine};
-use super::{Context, claims, proof, questions};
+use super::{Context, claims, proof};
 use crate::ask::Progress;
 use crate::events::{
-    Backend, Batch, Judge, Mode, Outcome, Record, Run, Session, Skip, Skipped, Time, Trigger,
+    Batch, Fault, Judged, Outcome, Proof, Record, Run, Session, Skip, Skipped, Trigger,
 };
 use crate::git::{Oid, Repo};
+use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::settings::Settings;
-use crate::store::{Lock, Locked, SessionDir, Store};
+use crate::store::{Lock, Store, View, notices};
+use crate::text;
 use crate::tracking::{self, Authorship};
-use crate::{privacy, text};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -161,7 +163,7 @@ fn judge_once(
             event,
         });
     }
-    let examined = examine(
+    let mut examined = examine(
         &context,
         &mut asker,
         &state,
@@ -169,53 +171,62 @@ fn judge_once(
     )?;
     asker.write_last_request()?;
 
+    if let Examined::Judged(run, lanes) = &mut examined {
+        batch.extend(std::mem::take(lanes));
+        run.session = session(&state, options);
+        run.proof = proof_for(store, settings, &batch, run)?;
+    }
+
     let mut locked = store.lock()?;
     if locked.state.last_review != state.last_review {
         return Ok(None);
     }
-    let seq_before = locked.state.seq;
-    let skipped = |why| Skipped {
-        mode: settings.mode(&store.root),
-        covers: state.seq,
-        why,
-        tree: position.seen.tree.clone(),
-    };
     let skip = match examined {
         Examined::Skipped(why) => Some(why),
-        Examined::Judged(mut run, lanes) => {
-            batch.extend(lanes);
-            run.session = session(&state, options);
-            if !options.force && still_holds(&locked, &run)? {
-                Some(Skip::Coalesced)
-            } else {
-                let since = state
-                    .baseline
-                    .as_ref()
-                    .map_or(Time(0), |baseline| baseline.at);
-                let proof = settings.proof_wait.and_then(|_| proof::read(store, since));
-                locked.append_run(
-                    std::mem::take(&mut batch),
-                    *run,
-                    proof.map_or_else(Batch::default, |(proof, _)| Batch::of(proof)),
-                )?;
-                None
-            }
+        Examined::Judged(run, _) if !options.force && still_holds(&locked, &run)? => {
+            Some(Skip::Coalesced)
+        }
+        Examined::Judged(mut run, _) => {
+            let fold = locked.fold()?.followed_by(batch.events.clone());
+            let before = fold.last.run.as_ref().filter(|_| state.awaits_review());
+            run.turn = run.turn.or(before.and_then(|it| it.turn));
+            batch.push(Box::new(fold.record(*run)));
+            None
         }
     };
     if let Some(why) = skip {
-        batch.push(skipped(why));
-        locked.append(&batch)?;
+        batch.push(Skipped {
+            mode: settings.mode(&store.root),
+            covers: state.seq,
+            why,
+            tree: position.seen.tree.clone(),
+        });
     }
-    if locked
-        .state
-        .current
-        .as_ref()
-        .is_some_and(|current| current.alert_revision > seq_before)
-    {
-        announce(store, &locked, &state)?;
-    }
+    locked.append(&batch)?;
+    announce(store, &locked, &state)?;
     locked.journal.flush()?;
     Ok(Some(skip))
+}
+
+/// An editor may announce a verdict only once, so at a stop one that would open no popup waits
+/// for jev-gates, which judges the same stop.
+fn proof_for(
+    store: &Store,
+    settings: &Settings,
+    batch: &Batch,
+    run: &Run,
+) -> Result<Option<Proof>> {
+    let Some(patience) = settings.proof_wait.filter(|_| proof::gates_installed()) else {
+        return Ok(None);
+    };
+    let view = store.read()?;
+    let waits = run.trigger == Trigger::Stop && !still_holds(&view, run)? && {
+        let fold = view.fold()?.followed_by(batch.events.clone());
+        fold.preview(Box::new(Judged::whole(run.clone())))
+            .is_some_and(|it| !it.interrupt)
+    };
+    let fresh = proof::await_new(store, &view, if waits { patience } else { Duration::ZERO })?;
+    Ok(fresh.or_else(|| Some(proof::read(store, &view.state)?.0)))
 }
 
 fn session(state: &State, options: &Options) -> Option<Session> {
@@ -240,31 +251,32 @@ fn session(state: &State, options: &Options) -> Option<Session> {
 }
 
 /// Whether the verdict there is, less its reviewed files, says all that `run` would.
-fn still_holds(locked: &Locked<'_>, run: &Run) -> Result<bool> {
-    let (Some(current), Some(mut last)) = (&locked.state.current, locked.run()?) else {
+fn still_holds(view: &View, run: &Run) -> Result<bool> {
+    let last = view.last_run()?;
+    let Some(shown) = last.shown().filter(|_| view.state.awaits_review()) else {
         return Ok(false);
     };
-    last.files
-        .retain(|file| !current.reviewed_files.contains(&file.path));
+    let unreviewed = shown
+        .files
+        .iter()
+        .filter(|file| !last.reviewed_files.contains(&file.path));
     let new_worry = run.overall.is_some_and(|overall| {
-        1.0 - overall.look < run.policy.green && last.overall != run.overall
+        1.0 - overall.look < run.policy.green && shown.overall != run.overall
     });
-    Ok(!current.reviewed
-        && !new_worry
-        && current.cleared.is_subset(&current.reviewed_files)
-        && (&last.tree, &last.files, &last.skipped) == (&run.tree, &run.files, &run.skipped)
-        && (&last.judge, last.policy, last.mode) == (&run.judge, run.policy, run.mode))
+    Ok(!new_worry
+        && last.cleared.is_subset(&last.reviewed_files)
+        && unreviewed.eq(&run.files)
+        && (&shown.tree, &shown.skipped) == (&run.tree, &run.skipped)
+        && (&shown.judge, shown.policy, shown.mode) == (&run.judge, run.policy, run.mode))
 }
 
-/// Leaves the headline for each session whose stop was judged.
-pub(super) fn announce(store: &Store, locked: &Locked<'_>, judged: &State) -> Result<()> {
-    if let Some(verdict) = locked
-        .verdict()?
-        .filter(|verdict| verdict.mode == Mode::Active && !verdict.reviewed)
+/// Tells each session whose stop was judged.
+pub(super) fn announce(store: &Store, view: &View, judged: &State) -> Result<()> {
+    if !judged.unjudged_stops.is_empty()
+        && let Some(verdict) = view.pending_verdict()?
     {
         for stop in &judged.unjudged_stops {
-            SessionDir::new(&store.data, &stop.session_id)
-                .post_notice(&format!("jev-lens: {}", verdict.headline))?;
+            notices::announce(store, &stop.session_id, &verdict)?;
         }
     }
     Ok(())
@@ -278,39 +290,26 @@ fn publish_fault(
 ) -> Result<()> {
     let mut locked = store.lock()?;
     let state = locked.state.clone();
-    // The same tree on both sides, so that marking this verdict reviewed accepts nothing.
-    let tree: Oid = match &state.baseline {
+    let baseline: Oid = match &state.baseline {
         Some(baseline) => baseline.tree.clone(),
         None => "0"
             .repeat(40)
             .parse()
             .map_err(|_| anyhow!("forty zeros are an object id"))?,
     };
-    let error = privacy::Redacted::from(format!("{error:#}"));
-    let run = Run {
+    let mut fault = Fault {
         id: text::digest(format!("fault {}", state.seq), 16),
         mode: settings.mode(&store.root),
         trigger: options.trigger,
         covers: state.seq,
         session: session(&state, options),
-        baseline: tree.clone(),
-        tree,
+        baseline,
         policy: settings.policy,
-        question_version: questions::VERSION,
-        judge: Judge {
-            backend: Backend::Local,
-            model: None,
-            error: Some(error.one_line()),
-            failed: true,
-        },
-        prompts: Vec::new(),
-        files: Vec::new(),
-        skipped: Vec::new(),
-        overall: None,
-        own_rules: Vec::new(),
-        latency_ms: 0,
+        error: Redacted::from(format!("{error:#}")).one_line(),
         outcome: Outcome::default(),
     };
-    locked.append_run(Batch::default(), run, Batch::default())?;
+    let verdict = locked.fold()?.preview(Box::new(fault.clone()));
+    fault.outcome = verdict.map(|it| it.outcome()).unwrap_or_default();
+    locked.append(&Batch::of(Box::new(fault)))?;
     announce(store, &locked, &state)
 }

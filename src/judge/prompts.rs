@@ -4,16 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::events::{Event, Journal, Prompt, Record, Seq, TextRef};
+use crate::events::{Event, Journal, Prompt, Record, RunPrompt, Seq, TextRef};
 use crate::privacy::Redacted;
-use crate::projections::Turns;
+use crate::projections::{EARLIER_PROMPTS, Turns};
 use crate::tracking::Attribution;
 
 /// Listed whether or not a pending file owes anything to them.
 const RECENT: usize = 16;
-
-/// "Go ahead with that" says nothing without the prompts before it.
-pub const EARLIER: usize = 2;
 
 /// A file that many turns have touched is explained by the latest of them.
 const MAX_CAUSES: usize = 4;
@@ -49,7 +46,7 @@ impl Prompts {
         for &cause in causes {
             refs.extend(
                 turns
-                    .task(cause, EARLIER)
+                    .task(cause, EARLIER_PROMPTS)
                     .into_iter()
                     .map(|p| (p.seq, p.text.clone())),
             );
@@ -75,11 +72,18 @@ impl Prompts {
         })
     }
 
-    pub fn refs(&self) -> Vec<TextRef> {
+    pub fn refs(&self) -> Vec<RunPrompt> {
         self.listed
             .iter()
-            .map(|(_, text_ref, _)| text_ref.clone())
+            .map(|(seq, text, _)| RunPrompt {
+                seq: *seq,
+                text: text.clone(),
+            })
             .collect()
+    }
+
+    pub fn seq(&self, index: usize) -> Seq {
+        self.listed[index].0
     }
 
     pub fn text(&self, index: usize) -> &Redacted {
@@ -106,7 +110,7 @@ impl Prompts {
         let causes = &causes[causes.len().saturating_sub(MAX_CAUSES)..];
         let earlier = causes
             .iter()
-            .flat_map(|&cause| turns.task(cause, EARLIER))
+            .flat_map(|&cause| turns.task(cause, EARLIER_PROMPTS))
             .map(|prompt| prompt.seq);
         let mut prompts: Vec<Seq> = earlier.chain(causes.iter().copied()).collect();
         prompts.sort_unstable();

@@ -1,15 +1,22 @@
 //! Reads the file in which jev-gates lists risky changes that it saw no proof for.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
+use anyhow::Result;
 use serde::Deserialize;
 
 use crate::events::{Proof, ProofSource, Time, Unverified};
 use crate::platform;
 use crate::privacy::Redacted;
+use crate::projections::State;
 use crate::repo_path::RepoPath;
-use crate::store::Store;
+use crate::store::{Store, View};
+
+/// A proof this recent may belong to the stop being judged.
+const FRESH: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(100);
 
 #[derive(Deserialize)]
 struct ProofFile {
@@ -48,10 +55,28 @@ pub fn gates_installed() -> bool {
     gates_dir().is_dir()
 }
 
-/// The proof, with when it was judged, unless that was before `since`.
+/// The proof of the stop being judged, if one that the verdict lacks comes within `patience`.
+pub fn await_new(store: &Store, view: &View, patience: Duration) -> Result<Option<Proof>> {
+    let (known, deadline) = (&view.last_run()?.proof, Instant::now() + patience);
+    let is_new = |(proof, judged_at): &(Proof, Time)| {
+        Time::now().since(*judged_at) <= FRESH && Some(proof) != known.as_ref()
+    };
+    loop {
+        match read(store, &view.state).filter(is_new) {
+            None if Instant::now() < deadline => thread::sleep(POLL),
+            found => return Ok(found.map(|(proof, _)| proof)),
+        }
+    }
+}
+
+/// The proof, with when it was judged, unless it is older than the baseline.
 ///
 /// jev-gates does not write the file in one step, so one that does not parse is not there yet.
-pub fn read(store: &Store, since: Time) -> Option<(Proof, Time)> {
+pub fn read(store: &Store, state: &State) -> Option<(Proof, Time)> {
+    let since = state
+        .baseline
+        .as_ref()
+        .map_or(Time(0), |baseline| baseline.at);
     let name = Path::new(store.dir.0.file_name()?).with_extension("json");
     let file: ProofFile =
         serde_json::from_slice(&fs::read(gates_dir().join("proof").join(name)).ok()?).ok()?;

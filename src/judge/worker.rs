@@ -1,21 +1,17 @@
 //! The detached process that judges a stop, so that the hook can return at once.
 
+use std::env;
 use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::{Options, judge_pending, pending, proof, remediation};
-use crate::events::{Batch, Time, Trigger};
+use crate::events::{Batch, Trigger};
 use crate::projections::State;
 use crate::settings::Settings;
 use crate::store::{Lock, Store, expiry};
 use crate::{platform, tracking};
-
-/// A proof this recent belongs to the stop being judged.
-const FRESH_PROOF: Duration = Duration::from_secs(10);
-const PROOF_POLL: Duration = Duration::from_millis(250);
 
 pub fn spawn(store: &Store) -> Result<()> {
     let mut command = Command::new(env::current_exe()?);
@@ -47,18 +43,21 @@ pub fn revive(store: &Store, state: &State) -> Result<()> {
 pub fn run(store: &Store, settings: &Settings) -> Result<()> {
     store.create_dir()?;
     let alive = Lock::shared(&store.dir.workers_lock())?;
-    let state = store.state()?;
+    // Taking the lock writes any verdict that a hook has left to us.
+    let state = store.lock()?.into_view().state;
     if !state.unjudged_stops.is_empty() {
         judge_stops(store, settings)?;
     } else if state.needs_worker() {
         tracking::settle(store, &store.repo()?)?;
     }
     // While still counted as alive, so that whoever waits for workers finds the files at rest.
-    let swept = expiry::run(store, settings);
+    let swept = expiry::run(store, settings, tracking::unreviewed_prompts);
     drop(alive);
     // These follow a stop even if a command got in first and judged it.
-    await_proof(store, settings, &state)?;
-    remediation::after_verdict(store, settings)?;
+    if !state.unjudged_stops.is_empty() || !state.turns.is_mid_turn() {
+        await_proof(store, settings, &state)?;
+        remediation::after_verdict(store, settings)?;
+    }
     swept
 }
 
@@ -68,7 +67,7 @@ pub fn judge_stops(store: &Store, settings: &Settings) -> Result<()> {
         only_for_stops: true,
         ..Options::new(Trigger::Stop)
     };
-    while !tracking::end_abandoned_turns(store.lock()?)?
+    while !tracking::end_abandoned_turns(store)?
         .unjudged_stops
         .is_empty()
     {
@@ -82,30 +81,13 @@ fn await_proof(store: &Store, settings: &Settings, judged: &State) -> Result<()>
     let Some(patience) = settings.proof_wait.filter(|_| proof::gates_installed()) else {
         return Ok(());
     };
-    let since = store
-        .state()?
-        .baseline
-        .map_or(Time(0), |baseline| baseline.at);
-    let deadline = Instant::now() + patience;
-    let proof = loop {
-        match proof::read(store, since) {
-            Some((proof, judged_at)) if Time::now().since(judged_at) <= FRESH_PROOF => break proof,
-            _ if Instant::now() >= deadline => return Ok(()),
-            _ => thread::sleep(PROOF_POLL),
-        }
+    let Some(proof) = proof::await_new(store, &store.read()?, patience)? else {
+        return Ok(());
     };
     let mut locked = store.lock()?;
-    if locked
-        .state
-        .current
-        .as_ref()
-        .is_some_and(|current| !current.reviewed && current.proof.as_ref() != Some(&proof))
-    {
-        let has_rows = !proof.rows.is_empty();
+    if locked.state.awaits_review() && locked.last_run()?.proof.as_ref() != Some(&proof) {
         locked.append(&Batch::of(proof))?;
-        if has_rows {
-            pending::announce(store, &locked, judged)?;
-        }
+        pending::announce(store, &locked, judged)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::events::checks::{CheckRan, StopChecked};
-use crate::events::{Event, Origin, Record, Reviewed, Seq, Snapshot, Trigger};
+use crate::events::{Event, Origin, Record, Reviewed, Seq, Snapshot};
 use crate::git::Oid;
 use crate::ledger::{Check, Kind, Ledger, Status, stop};
 use crate::text::{self, count};
@@ -40,8 +40,11 @@ impl ChecksState {
             Event::Prompt(prompt) if prompt.origin != Origin::Machine => {
                 self.blocked.retain(|id| *id != prompt.session.id);
             }
-            Event::Judged(run) if run.trigger != Trigger::Base => {
-                (self.last_run, self.judged_through) = (record.seq, run.covers);
+            Event::Judged(judged) => {
+                (self.last_run, self.judged_through) = (record.seq, judged.new.covers)
+            }
+            Event::Fault(fault) => {
+                (self.last_run, self.judged_through) = (record.seq, fault.covers)
             }
             Event::Skipped(skipped) => self.judged_through = skipped.covers,
             Event::Reviewed(review) if review.files.is_none() => self.on_reviewed(review),

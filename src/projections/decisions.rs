@@ -1,11 +1,11 @@
 //! `decisions.log`: one tab-separated line for each decision, across all repositories.
 
-use super::State;
-use crate::events::{BaselineReason, Event, Record, Trigger};
+use super::{LastRun, State};
+use crate::events::{BaselineReason, Event, Record};
 use crate::text;
 
-/// The line for `record`, which `state` has taken in, if it was a decision.
-pub fn line(record: &Record, state: &State) -> Option<String> {
+/// The line for `record`, which both folds have taken in, if it was a decision.
+pub fn line(record: &Record, state: &State, last: &LastRun) -> Option<String> {
     let (source, outcome, details) = match &record.event {
         Event::Tracked(tracked) => {
             let (source, outcome) = match tracked.reason? {
@@ -20,12 +20,9 @@ pub fn line(record: &Record, state: &State) -> Option<String> {
                 vec![tracked.position.baseline.to_string()],
             )
         }
-        Event::Judged(run) if run.trigger != Trigger::Base => {
-            let unverified = state
-                .current
-                .as_ref()
-                .and_then(|c| c.proof.as_ref())
-                .map_or(0, |p| p.rows.len());
+        Event::Judged(_) | Event::Fault(_) => {
+            let run = last.shown()?;
+            let unverified = run.proof.as_ref().map_or(0, |proof| proof.rows.len());
             let mut details = vec![
                 run.id.clone(),
                 run.outcome.level.name().to_owned(),

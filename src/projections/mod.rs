@@ -6,15 +6,16 @@
 pub mod checks;
 pub mod decisions;
 pub mod delivery;
-mod headline;
+mod last_run;
+mod roots;
 pub mod rules;
 mod state;
 pub mod state_file;
 mod turns;
-mod verdict;
-pub mod verdict_file;
+pub mod verdict;
 
+pub use self::last_run::{Fold, LastRun};
+pub use self::roots::Roots;
 pub use self::state::{Current, FOLD, State};
-pub use self::turns::{Actor, Observation, PromptRef, Turns};
-pub use self::verdict::{Texts, compose, compose_alone, outcome};
-pub use self::verdict_file::Verdict;
+pub use self::turns::{Actor, EARLIER_PROMPTS, Observation, PromptRef, Turns};
+pub use self::verdict::{Texts, Verdict, compose, verdict};

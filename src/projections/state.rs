@@ -2,23 +2,22 @@
 //!
 //! It stays small however long the journal grows. Bulky events are referred to by number.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 
+use super::Roots;
 use super::checks::ChecksState;
 use super::delivery::DeliveryState;
 use super::rules::RulesState;
 use super::turns::Turns;
 use crate::events::{
-    BaselineReason, Event, Level, Mode, Note, Position, Proof, Record, Reviewed, Run, Seq, Skip,
-    Skipped, Time, Tracked, Trigger, TurnSpan,
+    BaselineReason, Event, Mode, Note, Position, Record, Reviewed, Seq, Time, Tracked, TurnSpan,
 };
 use crate::git::Oid;
-use crate::repo_path::RepoPath;
+use crate::privacy::Redacted;
+use crate::text;
 
 /// Names this fold in checkpoints. Raise the number whenever the fold's meaning changes.
-pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
@@ -27,25 +26,32 @@ pub struct Baseline {
     pub reason: BaselineReason,
 }
 
-/// The latest verdict, and what has happened to it since its run.
+/// What a hook needs to know of the latest verdict. [`super::LastRun`] has the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Current {
     pub run: Seq,
+    pub at: Time,
     pub id: String,
     pub tree: Oid,
+    /// How many files its run lists, read or skipped.
+    pub rows: usize,
     /// The last event that changed the verdict.
     pub revision: Seq,
     /// The last event that made it worse.
     pub alert_revision: Seq,
     pub reviewed: bool,
-    pub reviewed_files: BTreeSet<RepoPath>,
-    /// Files that were committed, reverted or put away. They may come back.
-    pub cleared: BTreeSet<RepoPath>,
-    pub proof: Option<Proof>,
-    /// What the run itself found wrong.
-    findings: BTreeSet<String>,
-    /// The findings of every lane, as last announced.
-    announced: BTreeSet<String>,
+    /// A command made it while an agent was at work.
+    pub mid_turn: bool,
+    /// The person has just stripped debris from the verdict before.
+    pub follows_strip: bool,
+}
+
+/// Events that this release could not decode, since the last whole review.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unreadable {
+    pub count: usize,
+    /// The number and type of the first.
+    first: Option<(Seq, String)>,
 }
 
 /// A stop that no judge has covered.
@@ -75,8 +81,7 @@ pub struct State {
     pub last_judged_tree: Option<Oid>,
     pub reviewed_id: Option<String>,
     pub last_review: Seq,
-    /// The content id at which each file was dismissed.
-    pub dismissed: BTreeMap<RepoPath, String>,
+    pub unreadable: Unreadable,
     /// Shown until the next whole review.
     pub notes: Vec<Note>,
     pub checks: ChecksState,
@@ -85,6 +90,7 @@ pub struct State {
 }
 
 impl State {
+    /// For an event that [`super::LastRun`] follows, call that fold instead.
     pub fn apply(&mut self, record: &Record) {
         let Record { seq, ts, event } = record;
         let (seq, ts) = (*seq, *ts);
@@ -116,29 +122,24 @@ impl State {
                 });
             }
             Event::Snapshot(snapshot) => self.turns.on_snapshot(seq, snapshot),
-            Event::Tracked(tracked) => revised |= self.on_tracked(seq, ts, tracked),
-            Event::Judged(run) if run.trigger == Trigger::Base => {}
-            Event::Judged(run) => {
-                self.on_judged(seq, run);
+            Event::Tracked(tracked) => self.on_tracked(seq, ts, tracked),
+            Event::Judged(judged) => {
+                self.cover(judged.new.covers, judged.new.mode, &judged.new.tree)
+            }
+            Event::Skipped(skipped) => self.cover(skipped.covers, skipped.mode, &skipped.tree),
+            Event::Fault(fault) => {
+                // Its turns are left to the next judge.
+                let spans = std::mem::take(&mut self.spans);
+                self.cover(fault.covers, fault.mode, &fault.baseline);
+                self.spans = spans;
+            }
+            Event::Reviewed(review) => self.on_reviewed(seq, ts, review),
+            Event::Unknown { kind, .. } => {
+                self.unknown_events += 1;
+                self.unreadable.count += 1;
+                self.unreadable.first.get_or_insert((seq, kind.clone()));
                 revised = true;
             }
-            Event::Skipped(skipped) => revised |= self.on_skipped(seq, skipped),
-            Event::Proof(proof) => {
-                if let Some(current) = &mut self.current {
-                    current.proof = Some(proof.clone());
-                }
-                self.alert_if_worse(seq);
-                revised = true;
-            }
-            Event::Reviewed(review) => {
-                self.on_reviewed(seq, ts, review);
-                revised = true;
-            }
-            Event::Dismissed(dismissed) => {
-                self.dismissed.extend(dismissed.files.clone());
-                revised = true;
-            }
-            Event::Unknown { .. } => self.unknown_events += 1,
             _ => {}
         }
         revised |= was_stale != self.is_stale();
@@ -165,14 +166,97 @@ impl State {
     /// Whether a worker has something to do: a stop to judge, or a verdict that a commit, a
     /// stash or a switch may have changed.
     pub fn needs_worker(&self) -> bool {
-        let awaits_review = self
-            .current
-            .as_ref()
-            .is_some_and(|current| !current.reviewed);
-        !self.unjudged_stops.is_empty() || (awaits_review && !self.turns.observations.is_empty())
+        !self.unjudged_stops.is_empty()
+            || (self.awaits_review() && !self.turns.observations.is_empty())
     }
 
-    fn on_tracked(&mut self, seq: Seq, ts: Time, tracked: &Tracked) -> bool {
+    pub fn awaits_review(&self) -> bool {
+        self.current
+            .as_ref()
+            .is_some_and(|current| !current.reviewed)
+    }
+
+    /// Why pending work may have been lost sight of, if that is so.
+    pub fn loss(&self) -> Option<Redacted> {
+        let note = self.notes.iter().find(|note| note.forbids_green);
+        note.map(|note| note.text.clone())
+            .or_else(|| self.unreadable_warning())
+    }
+
+    /// What the person should know about jev-lens itself.
+    pub fn warnings(&self) -> Vec<String> {
+        let notes = self.notes.iter().map(|note| note.text.clone());
+        notes
+            .chain(self.unreadable_warning())
+            .map(String::from)
+            .collect()
+    }
+
+    fn unreadable_warning(&self) -> Option<Redacted> {
+        let (seq, kind) = self.unreadable.first.as_ref()?;
+        let (events, kind) = (
+            text::count(self.unreadable.count, "journal event"),
+            text::one_line(kind),
+        );
+        Some(format!("{events} cannot be read, starting with #{seq} (`{kind}`): damaged, or from a newer jev-lens. Nothing is green until you mark a verdict reviewed.").into())
+    }
+
+    pub fn add_roots(&self, roots: &mut Roots) {
+        let Self {
+            turns,
+            baseline,
+            position,
+            reviews,
+            spans,
+            unjudged_stops,
+            notes,
+            rules,
+            delivery,
+            ..
+        } = self;
+        if let Some(Position {
+            baseline,
+            marks,
+            seen,
+            head_tree,
+        }) = position
+        {
+            roots.add_trees([baseline, marks, head_tree]);
+            roots.add_picture(seen);
+        }
+        for (_, review) in reviews {
+            roots.add_trees([&review.baseline, &review.tree]);
+        }
+        for (
+            _,
+            TurnSpan {
+                prompts,
+                began,
+                before,
+                after,
+            },
+        ) in spans
+        {
+            roots.events.extend(prompts);
+            roots.add_trees([began, before, after]);
+        }
+        for stop in unjudged_stops {
+            let session = turns.sessions.get(&stop.session_id);
+            roots.events.extend(
+                session
+                    .and_then(|it| it.prompt)
+                    .into_iter()
+                    .chain([stop.seq]),
+            );
+        }
+        roots.add_trees(baseline.iter().map(|baseline| &baseline.tree));
+        roots.add_trees(notes.iter().flat_map(|note| &note.last_baseline));
+        turns.add_roots(roots);
+        rules.add_roots(roots);
+        delivery.add_roots(roots);
+    }
+
+    fn on_tracked(&mut self, seq: Seq, ts: Time, tracked: &Tracked) {
         self.turns
             .observations
             .retain(|observation| observation.seq > tracked.through);
@@ -185,14 +269,6 @@ impl State {
         }
         if let Some(reason) = tracked.reason.filter(|_| self.reviews.is_empty()) {
             self.move_baseline(&tracked.position.baseline, ts, reason);
-        }
-        let cleared: BTreeSet<RepoPath> = tracked.cleared.iter().cloned().collect();
-        match &mut self.current {
-            Some(current) if !current.reviewed && current.cleared != cleared => {
-                current.cleared = cleared;
-                true
-            }
-            _ => false,
         }
     }
 
@@ -210,78 +286,11 @@ impl State {
         }
     }
 
-    fn on_judged(&mut self, seq: Seq, run: &Run) {
-        let still_owed = run.saw_nothing().then(|| self.spans.clone());
-        self.cover(run.covers, run.mode, &run.tree);
-        if let Some(spans) = still_owed {
-            self.spans = spans;
-        }
-        self.reviewed_id.take_if(|id| *id == run.id);
-        self.dismissed
-            .retain(|path, _| run.outcome.flagged.contains(path));
-        let levels = [Level::Unsure, Level::Look]
-            .into_iter()
-            .filter(|&level| level <= run.outcome.level);
-        let flagged = run
-            .outcome
-            .flagged
-            .iter()
-            .map(|path| format!("file {path}"));
-        let same = self
-            .current
-            .take()
-            .filter(|current| current.id == run.id && !current.reviewed);
-        let (alert_revision, announced) =
-            same.map_or((seq, BTreeSet::new()), |c| (c.alert_revision, c.announced));
-        self.current = Some(Current {
-            run: seq,
-            id: run.id.clone(),
-            tree: run.tree.clone(),
-            revision: seq,
-            alert_revision,
-            reviewed: false,
-            reviewed_files: BTreeSet::new(),
-            cleared: BTreeSet::new(),
-            proof: None,
-            findings: levels
-                .map(|level| level.name().to_owned())
-                .chain(flagged)
-                .collect(),
-            announced,
-        });
-        self.alert_if_worse(seq);
-    }
-
-    fn on_skipped(&mut self, seq: Seq, skipped: &Skipped) -> bool {
-        self.cover(skipped.covers, skipped.mode, &skipped.tree);
-        if skipped.why != Skip::Coalesced {
-            self.current = None;
-        }
-        self.alert_if_worse(seq)
-    }
-
     fn cover(&mut self, covers: Seq, mode: Mode, tree: &Oid) {
         self.mode = mode;
         self.last_judged_tree = Some(tree.clone());
         self.unjudged_stops.retain(|stop| stop.seq > covers);
         self.spans.retain(|(tracked, _)| *tracked > covers);
-    }
-
-    /// Only a judge raises an alert. A test that fails in mid-turn is the agent's business.
-    fn alert_if_worse(&mut self, seq: Seq) -> bool {
-        let Some(current) = &mut self.current else {
-            return false;
-        };
-        let unverified = current.proof.iter().flat_map(|proof| &proof.rows);
-        let mut findings = current.findings.clone();
-        findings.extend(unverified.map(|row| format!("unverified {}:{}", row.file, row.line)));
-        findings.extend(self.checks.alarms().into_iter().chain(self.rules.alarms()));
-        let worse = !findings.is_subset(&current.announced);
-        if worse {
-            current.alert_revision = seq;
-        }
-        current.announced = findings;
-        worse
     }
 
     fn on_reviewed(&mut self, seq: Seq, ts: Time, review: &Reviewed) {
@@ -290,24 +299,21 @@ impl State {
         if accepts_something {
             self.reviews.push((seq, review.clone()));
         }
-        let current = self
+        if review.files.is_some() {
+            return;
+        }
+        if let Some(current) = self
             .current
             .as_mut()
-            .filter(|current| current.id == review.verdict_id);
-        match (&review.files, current) {
-            (Some(files), Some(current)) => current.reviewed_files.extend(files.iter().cloned()),
-            (Some(_), None) => {}
-            (None, current) => {
-                if let Some(current) = current {
-                    current.reviewed = true;
-                    self.notes.clear();
-                }
-                self.reviewed_id = Some(review.verdict_id.clone());
-                self.dismissed.clear();
-                if accepts_something {
-                    self.move_baseline(&review.tree, ts, BaselineReason::Reviewed);
-                }
-            }
+            .filter(|current| current.id == review.verdict_id)
+        {
+            current.reviewed = true;
+            self.notes.clear();
+            self.unreadable = Unreadable::default();
+        }
+        self.reviewed_id = Some(review.verdict_id.clone());
+        if accepts_something {
+            self.move_baseline(&review.tree, ts, BaselineReason::Reviewed);
         }
     }
 }

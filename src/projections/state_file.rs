@@ -1,11 +1,12 @@
 //! The format of `state.json`.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::State;
 use super::verdict::Texts;
-use crate::events::{BaselineReason, Seq};
+use crate::events::{BaselineReason, Level, Seq};
 use crate::git::Oid;
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 
 #[derive(Serialize)]
@@ -22,16 +23,25 @@ struct StateFile<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reviewed_id: Option<&'a str>,
     judging: bool,
+    verdict: Option<Written>,
     unknown_events: u64,
     prompts: Vec<PromptEntry<'a>>,
     edits: Vec<EditEntry<'a>>,
+}
+
+/// What `verdict.json` held when `state.json` was written.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub revision: Option<Seq>,
+    /// Absent when there is no such file.
+    pub level: Option<Level>,
 }
 
 #[derive(Serialize)]
 struct PromptEntry<'a> {
     ts: String,
     session_id: &'a str,
-    text: String,
+    text: Redacted,
 }
 
 #[derive(Serialize)]
@@ -42,7 +52,7 @@ struct EditEntry<'a> {
     tool: &'a str,
 }
 
-pub fn render(state: &State, texts: Texts<'_>) -> Vec<u8> {
+pub fn render(state: &State, verdict: Option<Written>, texts: Texts<'_>) -> Vec<u8> {
     let baseline = state.baseline.as_ref();
     let prompts = state.turns.prompts.iter().map(|prompt| PromptEntry {
         ts: prompt.ts.to_string(),
@@ -65,6 +75,7 @@ pub fn render(state: &State, texts: Texts<'_>) -> Vec<u8> {
         last_judged_tree: state.last_judged_tree.as_ref(),
         reviewed_id: state.reviewed_id.as_deref(),
         judging: !state.unjudged_stops.is_empty(),
+        verdict,
         unknown_events: state.unknown_events,
         prompts: prompts.collect(),
         edits: edits.collect(),

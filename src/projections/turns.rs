@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::Roots;
 use crate::events::{
     Origin, Picture, Prompt, Seq, Session, Snapshot, Stop, TextRef, Time, ToolCall,
 };
@@ -40,6 +41,8 @@ pub struct SessionState {
     /// The working tree when its latest turn began.
     pub began: Option<Oid>,
     pub open: bool,
+    /// It has not stopped since its last prompt or tool call. Background work leaves it only `open`.
+    pub working: bool,
     pub last_seen: Time,
 }
 
@@ -90,6 +93,33 @@ impl Turns {
             .is_none_or(|latest| latest.after < self.last_write)
     }
 
+    pub fn is_mid_turn(&self) -> bool {
+        self.sessions.values().any(|session| session.working)
+    }
+
+    pub(super) fn add_roots(&self, roots: &mut Roots) {
+        for session in self.sessions.values() {
+            roots.add_trees(&session.began);
+            roots.events.extend(session.prompt.filter(|_| session.open));
+        }
+        roots.add_trees(self.activity.iter().flat_map(|activity| &activity.began));
+        for Observation {
+            seq: _,
+            picture,
+            actor,
+        } in &self.observations
+        {
+            roots.add_picture(picture);
+            if let Actor::Agent(Activity { prompts, began }) = actor {
+                roots.events.extend(prompts);
+                roots.add_trees(began);
+            }
+        }
+        if let Some(latest) = &self.latest {
+            roots.add_picture(&latest.picture);
+        }
+    }
+
     /// The session's current prompt, after at most `earlier` of those it was given before.
     pub fn task(&self, prompt: Seq, earlier: usize) -> Vec<&PromptRef> {
         let Some(own) = self.prompts.iter().find(|known| known.seq == prompt) else {
@@ -132,7 +162,7 @@ impl Turns {
         if prompt.origin != Origin::Machine || session.began.is_none() {
             session.began = tree;
         }
-        session.open = true;
+        (session.open, session.working) = (true, true);
         // A snapshot came with this prompt, so the one before it has caused nothing since.
         if let (Some(activity), Some(old)) = (&mut self.activity, superseded)
             && self
@@ -160,7 +190,7 @@ impl Turns {
     pub(super) fn on_tool_call(&mut self, seq: Seq, ts: Time, call: &ToolCall) {
         let session = self.sessions.entry(call.session_id.clone()).or_default();
         session.session.id.clone_from(&call.session_id);
-        (session.open, session.last_seen) = (true, ts);
+        (session.open, session.working, session.last_seen) = (true, true, ts);
         let prompt = session.prompt;
         for file in call.files.iter().cloned() {
             let (session_id, tool) = (call.session_id.clone(), call.tool.clone());
@@ -182,7 +212,8 @@ impl Turns {
     }
 
     pub(super) fn on_stop(&mut self, seq: Seq, ts: Time, stop: &Stop) {
-        self.on_session(ts, &stop.session).open = stop.continues;
+        let session = self.on_session(ts, &stop.session);
+        (session.open, session.working) = (stop.continues, false);
         self.note_activity(seq, &stop.session.id);
         self.last_write = seq;
         if !self.any_open() {
@@ -274,3 +305,6 @@ fn push_bounded<T>(list: &mut VecDeque<T>, item: T, limit: usize) {
     }
     list.push_back(item);
 }
+
+/// "Go ahead with that" says nothing without the prompts before it.
+pub const EARLIER_PROMPTS: usize = 2;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{DataDir, RepoDir, Store, decisions_log, write_projections};
+use super::locked::{write_state, write_verdict};
+use super::{DataDir, RepoDir, Store, decisions_log};
 use crate::events::{Journal, JournalError};
 use crate::platform;
-use crate::projections::{State, decisions};
+use crate::projections::{self, Fold, decisions};
 
 /// Writes the repository's `state.json` and `verdict.json`, and the `decisions.log` of all
 /// repositories, in their usual places or else in `out`. Returns the files written.
@@ -22,18 +23,19 @@ pub fn export(store: &Store, out: Option<&Path>) -> Result<Vec<PathBuf>> {
         .with_context(|| format!("cannot create {}", repo_out.0.display()))?;
 
     let mut lines = Vec::new();
-    let state = fold(&locked.journal, &mut lines)?;
-    for other in store
+    let Fold { state, last } = fold(&locked.journal, &mut lines)?;
+    for dir in store
         .data
         .repos()?
         .iter()
         .filter(|other| other.0 != store.dir.0)
     {
-        let path = other.journal();
-        let journal = Journal::open(&path).and_then(|journal| fold(&journal, &mut lines));
-        journal.with_context(|| format!("cannot read {}", path.display()))?;
+        fold(&dir.open_journal()?, &mut lines)
+            .with_context(|| format!("cannot read {}", dir.journal().display()))?;
     }
-    write_projections(&locked.journal, &state, &repo_out, true)?;
+    let verdict = projections::verdict(&state, &last, &|text| locked.text(text));
+    let written = write_verdict(verdict.as_ref(), &state, &repo_out)?;
+    write_state(&locked, &state, Some(written), &repo_out)?;
     platform::write_private(
         &data_out.decisions(),
         decisions_log::render(lines).as_bytes(),
@@ -42,13 +44,13 @@ pub fn export(store: &Store, out: Option<&Path>) -> Result<Vec<PathBuf>> {
     Ok(files.into_iter().filter(|file| file.exists()).collect())
 }
 
-fn fold(journal: &Journal, lines: &mut Vec<String>) -> Result<State, JournalError> {
-    let mut state = State::default();
+fn fold(journal: &Journal, lines: &mut Vec<String>) -> Result<Fold, JournalError> {
+    let mut fold = Fold::default();
     journal.scan(0, |row| {
         let record = row.decode();
-        state.apply(&record);
-        lines.extend(decisions::line(&record, &state));
+        fold.apply(&record);
+        lines.extend(decisions::line(&record, &fold.state, &fold.last));
         Ok::<_, JournalError>(())
     })?;
-    Ok(state)
+    Ok(fold)
 }

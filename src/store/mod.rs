@@ -1,7 +1,4 @@
-//! The one way to append: under the lock, with the projections brought up to date.
-//!
-//! Events are committed first and `state.json` is written last, holding the number of the newest
-//! event. A writer that dies in between leaves a gap that the next one sees and closes.
+//! A repository's data directory: its locks, its spool, the files that the folds make, and expiry.
 
 pub mod decisions_log;
 pub mod diagnostics;
@@ -9,9 +6,12 @@ pub mod expiry;
 mod export;
 mod layout;
 mod lock;
+mod locked;
+pub mod notices;
 mod on_disk;
 mod session_dir;
 pub mod spool;
+mod view;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -21,23 +21,25 @@ use anyhow::{Context, Result};
 pub use self::export::export;
 pub use self::layout::{DataDir, RepoDir};
 pub use self::lock::Lock;
+pub use self::locked::Locked;
+pub use self::on_disk::Glance;
 use self::on_disk::OnDisk;
-pub use self::on_disk::is_judging;
 pub use self::session_dir::{OpenTurn, SessionDir};
-use crate::events::{
-    Batch, Event, Journal, JournalError, Level, Note, Opened, Record, Reviewed, Run, Seq, TextRef,
-    Time,
-};
+pub use self::view::View;
+use crate::events::{Batch, Event, Journal, JournalError, Level};
 use crate::git::Repo;
 use crate::platform;
-use crate::privacy::Redacted;
-use crate::projections::{FOLD, State, Verdict, compose, decisions, outcome, state_file};
+use crate::projections::{State, Verdict};
 
 /// How long a command or a worker waits for the journal.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// A hook folds at most this many events beyond the checkpoint.
-const CHECKPOINT_EVERY: Seq = 32;
+/// A hook is in the agent's way, so it leaves slow writing to a worker.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    Hook,
+    Command,
+}
 
 /// One repository's journal and projections.
 #[derive(Clone, Debug)]
@@ -57,6 +59,22 @@ impl Store {
         }
     }
 
+    /// The store in `dir`, whose journal knows the repository. `None` if it has no journal.
+    pub fn at(data: &DataDir, dir: &RepoDir) -> Result<Option<Self>> {
+        if !dir.journal().exists() {
+            return Ok(None);
+        }
+        let first = dir.open_journal()?.record(1)?;
+        Ok(match first.map(|record| record.event) {
+            Some(Event::Opened(opened)) => Some(Self {
+                root: opened.root.into(),
+                data: data.clone(),
+                dir: dir.clone(),
+            }),
+            _ => None,
+        })
+    }
+
     pub fn exists(&self) -> bool {
         self.dir.journal().exists() || self.dir.state().exists() || self.dir.spool().exists()
     }
@@ -69,12 +87,11 @@ impl Store {
     /// Removes a green `verdict.json`, for when a later stop cannot be recorded. Removing a file
     /// works even on a full disk.
     pub fn withdraw_green(&self) {
-        let path = self.dir.verdict();
-        let on_disk = std::fs::read(&path)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Verdict>(&bytes).ok());
-        if on_disk.is_some_and(|verdict| verdict.look.verdict == Level::Ok) {
-            let _ = std::fs::remove_file(path);
+        if Glance::of(&self.dir)
+            .verdict
+            .is_some_and(|verdict| verdict.look.verdict == Level::Ok)
+        {
+            let _ = std::fs::remove_file(self.dir.verdict());
         }
     }
 
@@ -89,72 +106,61 @@ impl Store {
 
     /// Hold the result briefly: every hook waits for it.
     pub fn lock(&self) -> Result<Locked<'_>> {
-        self.lock_within(PATIENCE)?.with_context(|| {
-            format!(
-                "another process holds {}",
-                self.dir.journal_lock().display()
-            )
-        })
+        self.lock_as(Caller::Command, PATIENCE)?
+            .with_context(|| self.dir.is_held())
     }
 
-    /// The journal, with spooled events and an editor's review taken in.
+    /// For a hook: `None` if others keep the lock for all of `patience`.
     pub fn lock_within(&self, patience: Duration) -> Result<Option<Locked<'_>>> {
-        self.create_dir()?;
-        let Some(lock) = Lock::within(&self.dir.journal_lock(), patience)? else {
-            return Ok(None);
-        };
-        let on_disk = OnDisk::read(&self.dir.state());
-        let (folded, loss) = match Folded::open(&self.dir, &on_disk) {
-            Err(JournalError::Damaged(_)) => {
-                let aside = Journal::set_aside(&self.dir.journal())?;
-                let loss = format!(
-                    "The journal was damaged and is kept as {}.",
-                    aside.display()
-                );
-                (Folded::open(&self.dir, &on_disk)?, Some(loss))
-            }
-            Ok(folded) if folded.state.seq == 0 && on_disk.seq.is_some() => {
-                (folded, Some("The journal was missing or empty.".into()))
-            }
-            folded => (folded?, None),
-        };
-        let Folded {
-            journal,
-            state,
-            checkpoint,
-            lines,
-        } = folded;
-        let projected = on_disk
-            .seq
-            .filter(|&seq| seq <= state.seq && loss.is_none());
-        let mut locked = Locked {
-            store: self,
-            journal,
-            state,
-            checkpoint,
-            lines,
-            projected,
-            _lock: lock,
-        };
+        self.lock_as(Caller::Hook, patience)
+    }
 
-        if locked.state.seq == 0 {
-            let mut batch = Batch::of(Opened {
-                root: self.root.to_string_lossy().into_owned(),
-            });
-            if let Some(loss) = loss {
-                let text = format!("{loss} A new one was begun, so earlier turns are forgotten.");
-                batch.push(Note {
-                    text: text.into(),
-                    forbids_green: true,
-                    last_baseline: on_disk.baseline.clone(),
-                });
-            }
-            locked.commit(&batch, None)?;
+    fn lock_as(&self, caller: Caller, patience: Duration) -> Result<Option<Locked<'_>>> {
+        self.create_dir()?;
+        let lock = Lock::within(&self.dir.journal_lock(), patience)?;
+        lock.map(|lock| Locked::open(self, lock, caller))
+            .transpose()
+    }
+
+    /// The journal as it is now. It waits for the lock only if something must be taken in first.
+    pub fn read(&self) -> Result<View> {
+        self.read_as(Caller::Command, PATIENCE)?
+            .with_context(|| self.dir.is_held())
+    }
+
+    /// As [`Self::read`], for a hook, which must not use the last run.
+    pub fn read_within(&self, patience: Duration) -> Result<Option<View>> {
+        self.read_as(Caller::Hook, patience)
+    }
+
+    fn read_as(&self, caller: Caller, patience: Duration) -> Result<Option<View>> {
+        let (on_disk, is_command) = (OnDisk::read(&self.dir.state()), caller == Caller::Command);
+        // Before the journal is read, since a writer may take these in meanwhile.
+        let nothing_spooled = spool::waiting(&self.dir.spool()).is_empty();
+        let view =
+            Journal::open(&self.dir.journal()).and_then(|journal| View::open(journal, is_command));
+        let is_whole = |view: &View| {
+            nothing_spooled && view.state.seq > 0 && on_disk.new_review(&view.state).is_none()
+        };
+        let view = view.ok().filter(is_whole);
+        let is_projected = |view: &View| {
+            on_disk.seq == Some(view.state.seq)
+                && !view.needs_checkpoint()
+                && locked::shows_verdict(on_disk.verdict, &view.state, &self.dir)
+        };
+        let patience = match &view {
+            Some(seen) if !is_command || is_projected(seen) => return Ok(view),
+            // The files lag. If the lock is taken, its holder is about to mend that.
+            Some(_) => Duration::ZERO,
+            None => patience,
+        };
+        let Some(locked) = self.lock_as(caller, patience)? else {
+            return Ok(view);
+        };
+        if is_command {
+            locked.last_run()?;
         }
-        locked.import_review(&on_disk)?;
-        locked.take_in_spool()?;
-        locked.project()?;
-        Ok(Some(locked))
+        Ok(Some(locked.into_view()))
     }
 
     /// The user's repository, with our own objects beside it.
@@ -168,22 +174,22 @@ impl Store {
         if !self.exists() {
             return Ok(None);
         }
-        Ok(self.lock()?.verdict()?.filter(|verdict| !verdict.reviewed))
+        Ok(self.read()?.pending_verdict()?)
     }
 
     pub fn state(&self) -> Result<State> {
-        Ok(self.lock()?.state)
+        Ok(self.read()?.state)
     }
 
     pub fn append(&self, batch: &Batch) -> Result<State> {
         let mut locked = self.lock()?;
         locked.append(batch)?;
-        Ok(locked.state)
+        Ok(locked.into_view().state)
     }
 
     /// The journal for long reads, which need no lock.
     pub fn reader(&self) -> Result<Journal> {
-        Ok(self.lock()?.journal)
+        Ok(self.read()?.journal)
     }
 
     /// Sets the journal aside if `error` says that it is damaged, so that the next writer
@@ -198,233 +204,22 @@ impl Store {
     }
 }
 
-/// The journal folded to its end.
-struct Folded {
-    journal: Journal,
-    state: State,
-    checkpoint: Seq,
-    lines: Vec<String>,
-}
-
-impl Folded {
-    fn open(dir: &RepoDir, on_disk: &OnDisk) -> Result<Self, JournalError> {
-        let journal = Journal::open(&dir.journal())?;
-        let saved = journal
-            .checkpoint(FOLD)?
-            .and_then(|json| serde_json::from_str(&json).ok());
-        let mut state: State = saved.unwrap_or_default();
-        let checkpoint = state.seq;
-        let mut lines = Vec::new();
-        journal.scan(checkpoint, |row| {
-            let record = row.decode();
-            state.apply(&record);
-            if on_disk.seq.is_some_and(|projected| record.seq > projected) {
-                lines.extend(decisions::line(&record, &state));
+impl RepoDir {
+    /// For reading events alone. It takes the lock only to migrate.
+    pub fn open_journal(&self) -> Result<Journal> {
+        let path = self.journal();
+        let journal = match Journal::open(&path) {
+            Err(JournalError::Older) => {
+                let _lock = Lock::within(&self.journal_lock(), PATIENCE)?
+                    .with_context(|| self.is_held())?;
+                Journal::open_to_write(&path)
             }
-            Ok::<_, JournalError>(())
-        })?;
-        Ok(Self {
-            journal,
-            state,
-            checkpoint,
-            lines,
-        })
-    }
-}
-
-pub struct Locked<'a> {
-    store: &'a Store,
-    pub journal: Journal,
-    pub state: State,
-    checkpoint: Seq,
-    /// Decisions that are not in the log yet.
-    lines: Vec<String>,
-    /// The newest event that the files show, when that is known.
-    projected: Option<Seq>,
-    _lock: Lock,
-}
-
-impl Locked<'_> {
-    pub fn append(&mut self, batch: &Batch) -> Result<()> {
-        self.commit(batch, None)?;
-        self.project()
-    }
-
-    /// Appends `batch`, then `run` with what it comes to, then `after`.
-    pub fn append_run(&mut self, mut batch: Batch, mut run: Run, after: Batch) -> Result<()> {
-        let mut trial = self.state.clone();
-        for event in batch
-            .events
-            .iter()
-            .cloned()
-            .chain([Box::new(run.clone()).into()])
-        {
-            trial.apply(&Record {
-                seq: trial.seq + 1,
-                ts: trial.ts,
-                event,
-            });
-        }
-        let verdict = compose(&run, trial.ts, &trial, &|_| None);
-        run.outcome = verdict.as_ref().map(outcome).unwrap_or_default();
-        batch.push(Box::new(run));
-        batch.extend(after);
-        self.append(&batch)
-    }
-
-    /// The latest verdict, reviewed or not.
-    pub fn verdict(&self) -> Result<Option<Verdict>> {
-        verdict(&self.journal, &self.state)
-    }
-
-    /// The run behind the latest verdict.
-    pub fn run(&self) -> Result<Option<Run>> {
-        Ok(current_run(&self.journal, &self.state)?.map(|(run, _)| run))
-    }
-
-    /// Rewrites the files, for when a text that they show has expired.
-    pub fn project_again(&mut self) -> Result<()> {
-        self.projected = None;
-        self.project()
-    }
-
-    fn commit(&mut self, batch: &Batch, spooled: Option<&str>) -> Result<()> {
-        let ts = Time::now().max(self.state.ts);
-        for record in self.journal.append(batch, ts, spooled)? {
-            // Every hook would otherwise decode a bulky event until the next checkpoint.
-            if matches!(record.event, Event::Judged(_) | Event::Tracked(_)) {
-                self.checkpoint = 0;
-            }
-            self.state.apply(&record);
-            self.lines.extend(decisions::line(&record, &self.state));
-        }
-        Ok(())
-    }
-
-    fn project(&mut self) -> Result<()> {
-        let Self {
-            store,
-            journal,
-            state,
-            ..
-        } = self;
-        let file_exists = store.dir.verdict().exists();
-        let revised = match (&state.current, self.projected) {
-            (Some(current), Some(projected)) => current.revision > projected || !file_exists,
-            (current, _) => current.is_some() || file_exists,
+            journal => journal,
         };
-        if self.projected != Some(state.seq) || revised {
-            decisions_log::append(&store.data, &self.lines)
-                .context("cannot write decisions.log")?;
-            self.lines.clear();
-            write_projections(journal, state, &store.dir, revised)?;
-            self.projected = Some(state.seq);
-        }
-        if state.seq - self.checkpoint >= CHECKPOINT_EVERY {
-            journal.save_checkpoint(FOLD, &serde_json::to_string(state)?)?;
-            self.checkpoint = state.seq;
-        }
-        Ok(journal.trim_log()?)
+        journal.with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn take_in_spool(&mut self) -> Result<()> {
-        for path in spool::waiting(&self.store.dir.spool()) {
-            match spool::read(&path) {
-                Ok(batch) => {
-                    self.commit(&batch, path.file_name().and_then(|name| name.to_str()))?;
-                    platform::remove_if_present(&path)?;
-                }
-                Err(error) => {
-                    tracing::error!("cannot read {}: {error}", path.display());
-                    std::fs::rename(&path, path.with_extension("damaged"))?;
-                }
-            }
-        }
-        Ok(())
+    fn is_held(&self) -> String {
+        format!("another process holds {}", self.journal_lock().display())
     }
-
-    /// An editor may mark a verdict reviewed by naming it in `state.json`.
-    fn import_review(&mut self, on_disk: &OnDisk) -> Result<()> {
-        let Some(id) = on_disk
-            .reviewed_id
-            .as_ref()
-            .filter(|&id| Some(id) != self.state.reviewed_id.as_ref())
-        else {
-            return Ok(());
-        };
-        // The editor also rewrites verdict.json, perhaps from an older copy.
-        self.projected = None;
-        let Some(Record {
-            seq,
-            event: Event::Judged(run),
-            ..
-        }) = self.journal.newest_with("judged", "id", id)?
-        else {
-            return Ok(());
-        };
-        // A file that a dead writer left behind names a review that we have already.
-        let known = self.journal.newest_with("reviewed", "verdict_id", id)?;
-        let known = known.is_some_and(|known| {
-            matches!(&known.event, Event::Reviewed(review) if review.files.is_none())
-                && (known.seq > seq || on_disk.seq.is_some_and(|written| written < seq))
-        });
-        if known {
-            return Ok(());
-        }
-        let review = Reviewed {
-            run: seq,
-            verdict_id: run.id,
-            baseline: run.baseline,
-            tree: run.tree,
-            files: None,
-        };
-        self.commit(&Batch::of(review), None)
-    }
-}
-
-fn current_run(journal: &Journal, state: &State) -> Result<Option<(Run, Time)>> {
-    let Some(current) = &state.current else {
-        return Ok(None);
-    };
-    Ok(match journal.record(current.run)? {
-        Some(Record {
-            ts,
-            event: Event::Judged(run),
-            ..
-        }) => Some((*run, ts)),
-        _ => None,
-    })
-}
-
-fn texts(journal: &Journal) -> impl Fn(&TextRef) -> Option<Redacted> {
-    |text| journal.text(text).ok().flatten()
-}
-
-fn verdict(journal: &Journal, state: &State) -> Result<Option<Verdict>> {
-    Ok(
-        current_run(journal, state)?
-            .and_then(|(run, ts)| compose(&run, ts, state, &texts(journal))),
-    )
-}
-
-pub(super) fn write_projections(
-    journal: &Journal,
-    state: &State,
-    dir: &RepoDir,
-    with_verdict: bool,
-) -> Result<()> {
-    if with_verdict {
-        let written = match verdict(journal, state)? {
-            Some(verdict) => {
-                platform::write_private(&dir.verdict(), &serde_json::to_vec_pretty(&verdict)?)
-            }
-            None => platform::remove_if_present(&dir.verdict()),
-        };
-        // On a full disk the verdict before must not stand in for this one.
-        written
-            .inspect_err(|_| drop(platform::remove_if_present(&dir.verdict())))
-            .with_context(|| format!("cannot write {}", dir.verdict().display()))?;
-    }
-    platform::write_private(&dir.state(), &state_file::render(state, &texts(journal)))
-        .with_context(|| format!("cannot write {}", dir.state().display()))
 }

@@ -45,15 +45,12 @@ impl SessionDir {
 
     /// Notes that the session works in `root`. Returns whether that is news.
     pub fn add_repo(&self, root: &Path) -> io::Result<bool> {
-        let root = platform::path_bytes(root);
-        let note = self
-            .0
-            .join(format!("{REPO_PREFIX}{}", text::digest(root, 16)));
+        let note = self.note(REPO_PREFIX, root);
         if note.exists() {
             return Ok(false);
         }
         self.create()?;
-        platform::write_private(&note, root).map(|()| true)
+        platform::write_private(&note, platform::path_bytes(root)).map(|()| true)
     }
 
     pub fn repos(&self) -> Vec<PathBuf> {
@@ -81,26 +78,39 @@ impl SessionDir {
         }
     }
 
+    /// Whether the session is under way: its folder is removed when its host reports the end.
+    pub fn exists(&self) -> bool {
+        self.0.exists()
+    }
+
+    /// Notes which verdict of `root` the session was last told of.
+    pub(super) fn told(&self, root: &Path) -> PathBuf {
+        self.note("told-", root)
+    }
+
+    fn note(&self, prefix: &str, root: &Path) -> PathBuf {
+        self.0.join(format!(
+            "{prefix}{}",
+            text::digest(platform::path_bytes(root), 16)
+        ))
+    }
+
+    /// Forgets `root` in every session. One that works elsewhere too keeps its folder, to hear of its next stop.
+    pub fn forget_repo(data: &DataDir, root: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(data.sessions()).into_iter().flatten() {
+            let session = Self(entry?.path());
+            if session.repos() == [root] {
+                session.remove()?;
+            } else if session.0.is_dir() {
+                platform::remove_if_present(&session.note(REPO_PREFIX, root))?;
+                platform::remove_if_present(&session.told(root))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The file that a host watches for a line to show the person.
     pub fn notice(&self) -> PathBuf {
         self.0.join("notice")
-    }
-
-    /// Leaves `line` for the session, unless it has ended.
-    pub fn post_notice(&self, line: &str) -> io::Result<()> {
-        if self.0.exists() {
-            platform::write_private(&self.notice(), line.as_bytes())
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The waiting line, once. The file is emptied rather than removed, since it is watched.
-    pub fn take_notice(&self) -> Option<String> {
-        let line = fs::read_to_string(self.notice())
-            .ok()
-            .filter(|line| !line.is_empty())?;
-        platform::write_private(&self.notice(), b"").ok()?;
-        Some(line)
     }
 }

@@ -11,6 +11,7 @@ mod commits;
 mod marks;
 mod merge;
 mod tracker;
+mod unreviewed;
 mod within_turn;
 
 use std::collections::BTreeSet;
@@ -21,15 +22,16 @@ use anyhow::{Context, Result};
 pub use self::authorship::{Attribution, Authorship};
 use self::tracker::Tracker;
 pub use self::tracker::tree_of;
+pub use self::unreviewed::unreviewed_prompts;
 use crate::events::{
     BaselineReason, Batch, Ending, Note, Picture, Position, Run, Seq, Snapshot, Stop, Time,
     Tracked, TurnSpan,
 };
 use crate::git::{self, Oid, Repo};
 use crate::platform;
-use crate::projections::{Actor, Observation, State};
+use crate::projections::{Actor, Fold, Observation, State};
 use crate::repo_path::RepoPath;
-use crate::store::{Lock, Locked, Store};
+use crate::store::{Lock, Store};
 
 /// A turn with no process to watch is over after this long a silence.
 const SILENCE: Duration = Duration::from_hours(12);
@@ -45,8 +47,18 @@ pub fn picture(store: &Store, repo: &Repo) -> Result<Picture> {
 }
 
 /// Records a stop for each open turn whose host has died, and returns the state after that.
-pub fn end_abandoned_turns(mut locked: Locked<'_>) -> Result<State> {
-    let state = &locked.state;
+pub fn end_abandoned_turns(store: &Store) -> Result<State> {
+    let state = store.state()?;
+    if abandoned_turns(&state).events.is_empty() {
+        return Ok(state);
+    }
+    let mut locked = store.lock()?;
+    locked.append(&abandoned_turns(&locked.state))?;
+    Ok(locked.into_view().state)
+}
+
+/// A stop for each open turn whose host has died.
+pub fn abandoned_turns(state: &State) -> Batch {
     let mut batch = Batch::default();
     for known in state.turns.sessions.values().filter(|known| known.open) {
         let over = match known.session.pid {
@@ -65,15 +77,12 @@ pub fn end_abandoned_turns(mut locked: Locked<'_>) -> Result<State> {
             });
         }
     }
-    if !batch.events.is_empty() {
-        locked.append(&batch)?;
-    }
-    Ok(locked.state)
+    batch
 }
 
 /// Records a snapshot, unless nothing has happened since the last one.
 pub fn observe(store: &Store, repo: &Repo) -> Result<()> {
-    let state = end_abandoned_turns(store.lock()?)?;
+    let state = end_abandoned_turns(store)?;
     if state.position.is_none() {
         let start = start_from_head(store, repo, &state, None)?;
         begin(store, start)?;
@@ -169,14 +178,16 @@ fn started(position: Position, reason: BaselineReason) -> Box<Tracked> {
 
 /// Takes in every recorded snapshot and review, and returns the state after that.
 pub fn settle(store: &Store, repo: &Repo) -> Result<State> {
+    let is_settled =
+        |state: &State| state.turns.observations.is_empty() && state.reviews.is_empty();
+    let state = store.state()?;
+    if state.position.is_some() && is_settled(&state) {
+        return Ok(state);
+    }
     let _tracker = Lock::exclusive(&store.dir.tracker_lock())?;
-    let (state, run) = {
-        let locked = store.lock()?;
-        let run = locked.run()?;
-        (locked.state, run)
-    };
+    let Fold { state, last } = store.read()?.fold()?;
     let position = state.position.as_ref().context("tracking has not begun")?;
-    if state.turns.observations.is_empty() && state.reviews.is_empty() {
+    if is_settled(&state) {
         return Ok(state);
     }
     let mut batch = Batch::default();
@@ -197,7 +208,7 @@ pub fn settle(store: &Store, repo: &Repo) -> Result<State> {
     if let Err(error) = repo.pin(&[baseline.clone(), seen.tree.clone(), head_tree.clone()]) {
         tracing::warn!("cannot keep the baseline safe from git gc: {error:#}");
     }
-    if let Some(run) = &run {
+    if let Some(run) = last.shown().filter(|_| state.awaits_review()) {
         tracked.cleared = no_longer_pending(repo, run, &tracked.position)?;
     }
     batch.push(Box::new(tracked));

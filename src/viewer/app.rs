@@ -14,7 +14,7 @@ use super::page::Page;
 use super::source::Source;
 use crate::projections::Verdict;
 use crate::projections::rules::RuleRow;
-use crate::projections::verdict_file::{Debris, FileRow};
+use crate::projections::verdict::{Debris, FileRow};
 use crate::repo_path::RepoPath;
 
 #[derive(Clone, Copy)]
@@ -160,7 +160,7 @@ impl App {
         self.list.select(Some(index));
         self.page = Page::new(match entries(verdict)[index] {
             Entry::Overview => content::overview(verdict),
-            Entry::Rule(rule) => content::rule(rule),
+            Entry::Rule(rule) => content::rule(verdict, rule),
             Entry::File(file) => content::file(
                 verdict,
                 file,

@@ -1,7 +1,6 @@
 //! The rows of each page: the overview, a rule, and a file's diff with its findings in place.
 
 use std::collections::HashMap;
-use std::slice;
 
 use anyhow::Result;
 use ratatui::style::{Color, Style};
@@ -12,26 +11,28 @@ use super::page::Row;
 use super::source::Change;
 use super::theme::{self, DEBRIS, MUTED};
 use crate::change::diff;
-use crate::debris::Kind;
-use crate::display::words;
-use crate::events::{Level, Status};
+use crate::events::Status;
 use crate::projections::Verdict;
-use crate::projections::rules::{self, RuleRow};
-use crate::projections::verdict_file::{FileRow, Reason};
+use crate::projections::rules::RuleRow;
+use crate::projections::verdict::{FileRow, RULE, Reason, Remark, SIZE, Tone};
 use crate::text::{self, count};
 
 /// How much of a prompt stands above a diff. The overview has all of it.
 const PROMPT_CHARS: usize = 160;
 
-fn rule_rows(rows: &[RuleRow]) -> impl Iterator<Item = Row> {
-    let row = |(level, line)| {
-        Row::note(
-            if level == Level::Look { "✗ " } else { "! " },
-            line,
-            theme::color(level),
-        )
-    };
-    rules::lines(rows).into_iter().map(row)
+fn remark_row(remark: &Remark) -> Row {
+    match remark.tone {
+        Tone::Look => Row::note("✗ ", &remark.text, theme::style(remark.tone)),
+        Tone::Unsure | Tone::Unjudged => Row::note("! ", &remark.text, theme::style(remark.tone)),
+        _ => labelled(&remark.topic.to_string(), &remark.text),
+    }
+}
+
+fn rule_rows<'a>(verdict: &'a Verdict, rule: &'a RuleRow) -> impl Iterator<Item = Row> + 'a {
+    let remarks = verdict.labels.remarks.iter();
+    remarks
+        .filter(|remark| remark.rule.is_some() && remark.rule == rule.id)
+        .map(remark_row)
 }
 
 fn labelled(label: &str, text: impl Into<String>) -> Row {
@@ -44,52 +45,17 @@ fn labelled(label: &str, text: impl Into<String>) -> Row {
 
 /// What concerns the change as a whole.
 pub fn overview(verdict: &Verdict) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let trouble = words::judge_trouble(verdict)
-        .into_iter()
-        .chain(verdict.notes.clone());
-    rows.extend(trouble.map(|text| Row::note("! ", text, Color::Yellow)));
-    rows.extend(
-        verdict
-            .false_claim
-            .iter()
-            .map(|claim| Row::note("✗ ", claim.describe(), Color::Red)),
-    );
-    rows.extend(rule_rows(&verdict.rules));
+    let mut rows: Vec<Row> = verdict.labels.remarks.iter().map(remark_row).collect();
     if !rows.is_empty() {
         rows.push(Row::default());
     }
-    rows.extend(
-        verdict
-            .judge
-            .model
-            .iter()
-            .map(|model| labelled("judged by", model)),
-    );
+    rows.push(labelled("judge", &verdict.labels.judge));
     for (index, prompt) in verdict.prompts.iter().enumerate() {
         rows.push(labelled(&format!("prompt {}", index + 1), prompt));
     }
-    rows.extend(
-        verdict
-            .checks
-            .iter()
-            .map(|check| labelled("checked", check.describe())),
-    );
-    for change in &verdict.unverified {
-        rows.push(labelled(
-            "unverified",
-            format!("{}:{} {}", change.file, change.line, change.summary),
-        ));
-    }
-    rows.extend(
-        verdict
-            .summary
-            .skipped
-            .iter()
-            .map(|path| labelled("skipped", path.as_str())),
-    );
+
     if !verdict.debris.is_empty() {
-        rows.extend([Row::default(), labelled("leftovers", "")]);
+        rows.extend([Row::default(), labelled("debris", "")]);
     }
     for (index, item) in verdict.debris.iter().enumerate() {
         let place = format!("{}:{}", item.file, item.line);
@@ -106,8 +72,8 @@ pub fn overview(verdict: &Verdict) -> Vec<Row> {
     rows
 }
 
-pub fn rule(rule: &RuleRow) -> Vec<Row> {
-    let mut rows: Vec<Row> = rule_rows(slice::from_ref(rule)).collect();
+pub fn rule(verdict: &Verdict, rule: &RuleRow) -> Vec<Row> {
+    let mut rows: Vec<Row> = rule_rows(verdict, rule).collect();
     rows.push(Row::default());
     rows.extend(rule.paths.iter().map(|path| labelled("in", path.as_str())));
     rows
@@ -130,18 +96,12 @@ impl Note {
     }
 }
 
-/// A file's reasons, less its mere size when that did not get it flagged.
+/// A file's reasons, less its mere size when that did not get it flagged, and rules, which have
+/// rows of their own.
 pub fn reasons(file: &FileRow) -> impl Iterator<Item = &Reason> {
     file.reasons
         .iter()
-        .filter(|reason| file.flagged || reason.code != "size")
-}
-
-fn noun(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Debug => "debug print",
-        kind => kind.name(),
-    }
+        .filter(|reason| reason.code != RULE && (file.flagged || reason.code != SIZE))
 }
 
 fn notes(verdict: &Verdict, file: &FileRow) -> Vec<Note> {
@@ -170,7 +130,7 @@ fn notes(verdict: &Verdict, file: &FileRow) -> Vec<Note> {
         .filter(|(_, item)| item.file == file.path);
     let debris = debris.map(|(index, item)| Note {
         line: Some(item.end_line),
-        text: format!("leftover {} {:.2}", noun(item.kind), item.p),
+        text: item.label.clone(),
         style: DEBRIS,
         debris: Some(index),
     });
@@ -189,6 +149,12 @@ fn preface(verdict: &Verdict, file: &FileRow, header: &str) -> Vec<Row> {
             MUTED,
         ));
     }
+    rows.extend(
+        file.labels
+            .places
+            .iter()
+            .map(|places| Row::note("", places, MUTED)),
+    );
     // The list already says that a file is new or deleted.
     let notable = header
         .lines()
@@ -198,7 +164,7 @@ fn preface(verdict: &Verdict, file: &FileRow, header: &str) -> Vec<Row> {
         .rules
         .iter()
         .filter(|rule| rule.failed() && rule.paths.contains(&file.path));
-    rows.extend(broken.flat_map(|rule| rule_rows(slice::from_ref(rule))));
+    rows.extend(broken.flat_map(|rule| rule_rows(verdict, rule)));
     rows
 }
 

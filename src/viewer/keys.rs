@@ -5,7 +5,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::app::{App, Dialog, Entry, Focus, Status};
 use super::job::Job;
 use crate::projections::Verdict;
-use crate::projections::verdict_file::Debris;
+use crate::projections::verdict::Debris;
 use crate::text::count;
 
 /// Each key, its word in the help line (if it has one there), and its line in the help.
@@ -15,8 +15,8 @@ pub const KEYS: [(&str, &str, &str); 18] = [
     ("l", "diff", "into the diff; also Enter, Tab"),
     ("h", "", "back to the list; also Esc, Tab"),
     ("n", "next", "next finding; N for the one before"),
-    ("Space", "pick", "keep a leftover, or pick it again"),
-    ("s", "strip", "strip the picked leftovers here"),
+    ("Space", "pick", "keep a debris item, or pick it again"),
+    ("s", "strip", "strip the picked debris here"),
     ("u", "", "undo the last strip"),
     ("x", "file done", "mark this file reviewed"),
     ("r", "all reviewed", "mark everything shown reviewed"),
@@ -74,7 +74,7 @@ pub fn press(app: &mut App, key: KeyEvent) -> Option<Effect> {
             Some(index) => app.toggle_pick(index),
             None => {
                 app.status = Some(Status::Done(
-                    "Move to a leftover first: n goes to the next finding.".into(),
+                    "Move to a debris item first: n goes to the next finding.".into(),
                 ))
             }
         },
@@ -151,7 +151,7 @@ fn confirm_strip(app: &mut App) {
         .map(|(_, item)| item)
         .collect();
     if picked.is_empty() {
-        app.status = Some(Status::Done("No leftover is picked here.".into()));
+        app.status = Some(Status::Done("No debris is picked here.".into()));
         return;
     }
     let lines = picked.iter().map(|item| item.lines.len()).sum();
@@ -163,7 +163,7 @@ fn confirm_strip(app: &mut App) {
     app.dialog = Some(Dialog::Confirm {
         question: format!(
             "Strip {} ({})?",
-            count(picked.len(), "leftover"),
+            count(picked.len(), "debris item"),
             count(lines, "line")
         ),
         details: picked
@@ -247,7 +247,7 @@ fn feedback(app: &App, entry: Entry<'_>, agrees: bool) -> Attempt {
             let id = rule.id.as_deref().unwrap_or_default();
             (vec![format!("--rule={id}")], format!("rule {id}"), verdict)
         }
-        (None, Entry::Overview) => return Err("Move to a file, a leftover or a rule first."),
+        (None, Entry::Overview) => return Err("Move to a file, a debris item or a rule first."),
     };
     Ok(Job::new("Recording…", "feedback")
         .args(args)

@@ -2,16 +2,15 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Style, Stylize};
+use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{HighlightSpacing, List};
 
 use super::app::{App, Entry, Focus, entries};
 use super::content;
 use super::theme::{self, MUTED};
-use crate::display::{fit_end, pad, words};
-use crate::events::Status;
-use crate::projections::verdict_file::FileRow;
+use crate::display::{fit_end, pad};
+use crate::projections::verdict::{FileRow, Tone};
 use crate::text::{count, one_line};
 
 /// With `tall`, a file may take a second line.
@@ -48,19 +47,18 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App, tall: bool) {
 }
 
 fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
-    let (mark, kind, style) = match words::kind(file) {
-        _ if file.is_unjudged() => ("? ", "not judged".into(), Color::Magenta.into()),
-        _ if !file.flagged => ("  ", String::new(), MUTED),
-        Some(kind) if !kind.ends_with('?') => ("● ", kind, Color::Red.into()),
-        guess => (
-            "● ",
-            guess.unwrap_or_else(|| "worth a look".into()),
-            Color::Yellow.into(),
-        ),
+    let (labels, style) = (&file.labels, theme::style(file.labels.tone));
+    let mark = match labels.tone {
+        Tone::Unjudged => "? ",
+        Tone::Look => "● ",
+        _ => "  ",
     };
-    let score = file
-        .attention
-        .map_or_else(|| " ".repeat(5), |p| format!(" {p:.2}"));
+    let kind = if file.flagged {
+        labels.kind.clone()
+    } else {
+        String::new()
+    };
+    let score = format!(" {:>4}", labels.score);
     let columns = if tall {
         score
     } else {
@@ -98,23 +96,8 @@ fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
 }
 
 fn remarks(file: &FileRow) -> Vec<String> {
-    let debris: usize = file.debris.values().sum();
-    let plain = [
-        (file.status == Status::Added).then_some("new"),
-        (file.status == Status::Deleted).then_some("deleted"),
-        words::author(file),
-        file.dismissed.then_some("dismissed"),
-    ];
-    let warnings = if file.flagged {
-        0
-    } else {
-        content::reasons(file).count()
-    };
-    let counted = [(warnings, "warning"), (debris, "leftover")]
-        .into_iter()
-        .filter(|&(n, _)| n > 0);
-    counted
-        .map(|(n, noun)| count(n, noun))
-        .chain(plain.into_iter().flatten().map(str::to_owned))
-        .collect()
+    let warnings = content::reasons(file).filter(|_| !file.flagged).count();
+    let warnings = (warnings > 0).then(|| count(warnings, "warning"));
+    let labels = file.labels.asides.iter().chain(&file.labels.debris);
+    warnings.into_iter().chain(labels.cloned()).collect()
 }

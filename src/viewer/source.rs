@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use crate::actions::accept;
 use crate::change::diff::TextDiff;
 use crate::projections::Verdict;
-use crate::projections::verdict_file::FileRow;
+use crate::projections::verdict::FileRow;
 use crate::store::Store;
 
 /// A file's change, as it was judged.

@@ -4,7 +4,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType};
 
-use crate::events::Level;
+use crate::projections::verdict::Tone;
 
 pub const MUTED: Style = Style::new().dim();
 pub const KEY: Style = Style::new().cyan().bold();
@@ -12,14 +12,6 @@ pub const DEBRIS: Style = Style::new().cyan();
 
 pub fn cursor() -> Span<'static> {
     Span::styled("▌", Color::Blue)
-}
-
-pub fn color(level: Level) -> Color {
-    match level {
-        Level::Ok => Color::Green,
-        Level::Unsure => Color::Yellow,
-        Level::Look => Color::Red,
-    }
 }
 
 pub fn line_counts(added: usize, removed: usize) -> [Span<'static>; 2] {
@@ -35,4 +27,15 @@ pub fn pane(focused: bool) -> Block<'static> {
         .border_type(BorderType::Rounded)
         .border_style(border)
         .title_style(Style::reset())
+}
+
+pub fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Ok => Color::Green.into(),
+        Tone::Unsure => Color::Yellow.into(),
+        Tone::Look => Color::Red.into(),
+        Tone::Unjudged => Color::Magenta.into(),
+        Tone::Plain => Style::new(),
+        Tone::Muted => MUTED,
+    }
 }

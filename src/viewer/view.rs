@@ -12,8 +12,7 @@ use super::keys::KEYS;
 use super::list;
 use super::page::ScreenLine;
 use super::theme::{self, KEY, MUTED, pane};
-use crate::display::{fit_end, pad, words};
-use crate::events::Backend;
+use crate::display::{fit_end, pad};
 use crate::projections::Verdict;
 use crate::text::{count, one_line};
 
@@ -51,16 +50,12 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     }
 }
 
-/// The answer to "do I need to look?". Only what Jev has read and passed is green.
+/// The answer to "do I need to look?".
 fn overall(verdict: &Verdict) -> Span<'static> {
-    let (label, color) = match verdict.judge.backend {
-        _ if verdict.judge.failed => ("Jev failed".into(), Color::Magenta),
-        Backend::Local => ("local ranking".into(), Color::Blue),
-        Backend::Jev => (words::answer(verdict), theme::color(verdict.look.verdict)),
-    };
+    let labels = &verdict.labels;
     Span::styled(
-        format!(" {label} "),
-        Style::new().fg(color).reversed().bold(),
+        format!(" {} ", labels.answer),
+        theme::style(labels.tone).reversed().bold(),
     )
 }
 
@@ -79,7 +74,11 @@ fn header(verdict: Option<&Verdict>, width: usize) -> Vec<Line<'static>> {
         Style::new().yellow().bold(),
     );
     let overall = overall(verdict);
-    let room = width.saturating_sub(first.width() + stale.width() + overall.width());
+    let mut room = width.saturating_sub(first.width() + stale.width() + overall.width());
+    let judge = Some(Span::styled(format!("{}  ", verdict.labels.judge), MUTED))
+        .filter(|judge| judge.width() < room)
+        .unwrap_or_default();
+    room -= judge.width();
     let session = verdict
         .session
         .as_ref()
@@ -93,7 +92,7 @@ fn header(verdict: Option<&Verdict>, width: usize) -> Vec<Line<'static>> {
         ),
         MUTED,
     );
-    first.extend([session, stale, overall]);
+    first.extend([session, judge, stale, overall]);
     let headline = wrap(&[Span::raw(&verdict.headline)], width);
     [first]
         .into_iter()

@@ -6,6 +6,7 @@ mod delivery;
 mod git;
 mod hosts;
 mod jev;
+mod layers;
 mod lens;
 mod mcp;
 mod nvim;

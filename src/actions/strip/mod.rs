@@ -20,7 +20,7 @@ use crate::events::strip::{Choice, Item, Rewritten, Stripped};
 use crate::events::{Backend, Batch, Trigger};
 use crate::judge::{Options, judge_pending};
 use crate::projections::Verdict;
-use crate::projections::verdict_file::Debris;
+use crate::projections::verdict::Debris;
 use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::{Lock, Store};

@@ -134,7 +134,11 @@ fn verdict_difference(was: &Outcome, now: &Outcome) -> String {
         parts.push(format!("{} → {}", was.level.name(), now.level.name()));
     }
     for (verb, more, fewer) in [("flags", now, was), ("passes", was, now)] {
-        let files: Vec<_> = more.flagged.difference(&fewer.flagged).collect();
+        let files: Vec<_> = more
+            .flagged
+            .iter()
+            .filter(|path| fewer.flagged.binary_search(path).is_err())
+            .collect();
         match files[..] {
             [] => {}
             [file] => parts.push(format!("{verb} {file}")),

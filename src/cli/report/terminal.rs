@@ -2,7 +2,7 @@
 
 use super::sections::{self, Section, number, percent};
 use crate::cli::context::terminal_width;
-use crate::display::{BOLD, CYAN, DIM, YELLOW, level_style, paint, wrap};
+use crate::display::{BOLD, CYAN, DIM, YELLOW, paint, style, wrap};
 use crate::insights::summary::{Summary, Totals};
 use crate::text;
 
@@ -55,7 +55,7 @@ fn charts(totals: &Totals) -> String {
         lines.push(format!(
             "  {:<7} {}{} {:>4}  {}",
             level.name(),
-            paint(level_style(level), "█".repeat(filled)),
+            paint(style(level.into()), "█".repeat(filled)),
             paint(DIM, "·".repeat(BAR_COLUMNS - filled)),
             percent(n, totals.verdicts),
             number(n),

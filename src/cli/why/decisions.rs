@@ -14,6 +14,7 @@ use crate::privacy::Redacted;
 use crate::projections::checks::CheckRow;
 use crate::shell::Script;
 use crate::store::Store;
+use crate::text::probability;
 
 /// The latest `limit` decisions, newest first.
 pub(super) fn latest(store: &Store, limit: usize) -> Result<Vec<Explanation>> {
@@ -63,12 +64,15 @@ fn of_gate(decided: &GateDecided, action: Option<Redacted>) -> Explanation {
         let signals = answers.signals.probabilities().into_iter();
         let asked =
             signals.filter(|(name, _)| *name != "in_scope" || !answers.options.ignore_scope);
-        let signals: String = asked.map(|(name, p)| format!("{name} {p:.2}, ")).collect();
+        let signals: String = asked
+            .map(|(name, p)| format!("{name} {}, ", probability(p)))
+            .collect();
         let (model, radius) = (&answers.model, answers.signals.blast_radius);
         because.push(format!("{model}: {signals}blast radius {radius:.1} of 3."));
         let (mode, auto) = (json!(decided.gate), answers.thresholds.auto);
         because.push(format!(
-            "The gate was {mode}; a signal is firm from {auto:.2}."
+            "The gate was {mode}; a signal is firm from {}.",
+            probability(auto)
         ));
         if answers.options.ignore_scope {
             because.push("No request of yours was known for it, so scope was left out.".into());
@@ -106,15 +110,20 @@ fn of_stop(checked: &StopChecked) -> Explanation {
     let signals = &checked.signals;
     let claims = signals.claims_verified.iter();
     let claims: Vec<String> = claims
-        .map(|(kind, p)| format!("{} {p:.2}", kind.name()))
+        .map(|(kind, p)| format!("{} {}", kind.name(), probability(*p)))
         .collect();
     let mut because = vec![
         format!(
-            "{}: admits unfinished work {:.2}, asks you something {:.2}.",
-            checked.model, signals.admits_unfinished, signals.asks_user
+            "{}: admits unfinished work {}, asks you something {}.",
+            checked.model,
+            probability(signals.admits_unfinished),
+            probability(signals.asks_user)
         ),
         format!("Claims a pass: {}.", claims.join(", ")),
-        format!("A signal is firm from {:.2}.", checked.thresholds.auto),
+        format!(
+            "A signal is firm from {}.",
+            probability(checked.thresholds.auto)
+        ),
     ];
     for check in checked.ledger.checks() {
         because.push(format!(

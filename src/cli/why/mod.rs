@@ -54,7 +54,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         (Some(command), _) => decisions::of_command(command, context)?,
         (None, Some(file)) => {
             let store = context.store()?;
-            let (verdict, run, _) = verdict::pending(&store)?
+            let (verdict, run) = verdict::pending(&store)?
                 .context("nothing is pending; `jev-lens` judges your uncommitted changes")?;
             let row = accept::find_row(&verdict, &store.root, &context.cwd, file)?;
             verdict::of_file(row, &verdict, &run)
@@ -68,7 +68,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
 fn overview(last: usize, context: &Context) -> Result<ExitCode> {
     let store = context.store()?;
     let pending = verdict::pending(&store)?;
-    let verdict = pending.map(|(verdict, run, state)| verdict::of_whole(&verdict, &run, &state));
+    let verdict = pending.map(|(verdict, run)| verdict::of_whole(&verdict, &run));
     let decisions = decisions::latest(&store, last)?;
     let report = json!({ "verdict": verdict, "decisions": decisions });
     context.report(&report, || {

@@ -65,7 +65,7 @@ fn user_request(hook: &Hook<'_>, state: Option<&State>) -> Option<String> {
     let prompts = match hook.store.as_ref().zip(state) {
         Some((store, state)) => {
             let current = state.turns.sessions.get(&hook.session.id)?.prompt?;
-            let journal = store.lock_within(super::JOURNAL_PATIENCE).ok()??.journal;
+            let journal = store.read_within(super::JOURNAL_PATIENCE).ok()??.journal;
             let task = state.turns.task(current, EARLIER_PROMPTS).into_iter();
             task.filter_map(|prompt| journal.text(&prompt.text).ok()?)
                 .collect()

@@ -17,7 +17,7 @@ use crate::hosts::Host;
 use crate::privacy::Redacted;
 use crate::projections::delivery::Failure;
 use crate::settings::Settings;
-use crate::store::{SessionDir, Store};
+use crate::store::{Store, notices};
 
 const MAX_STRATEGY_CHARS: usize = 2000;
 /// How many of the tracker's events are searched for a turn. It is nearly always in the newest.
@@ -118,7 +118,6 @@ fn propose(host: &str, settings: &Settings, prompt: &str) -> Result<Redacted, No
     }
 }
 
-/// The line replaces the verdict's own notice, which may be unread, so it ends with the headline.
 fn announce(store: &Store, session_id: &str, failure: Seq) -> Result<()> {
     let Some(verdict) = store.pending_verdict()? else {
         return Ok(());
@@ -126,11 +125,11 @@ fn announce(store: &Store, session_id: &str, failure: Seq) -> Result<()> {
     let delivery = store.state()?.delivery;
     let standing = delivery.failures_behind(&verdict.rules);
     if standing.iter().any(|known| known.seq == failure) {
-        let line = format!(
-            "jev-lens: a strategy is ready (jev-lens send --print); {}",
-            verdict.headline
-        );
-        SessionDir::new(&store.data, session_id).post_notice(&line)?;
+        notices::post(
+            &store.data,
+            session_id,
+            "a strategy is ready (jev-lens send --print)",
+        )?;
     }
     Ok(())
 }

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::quoting::{defuse, quote};
-use crate::debris::Kind;
 use crate::events::Author;
 use crate::projections::Verdict;
 use crate::projections::rules::RuleRow;
-use crate::projections::verdict_file::{Debris, FileRow, UNJUDGED};
+use crate::projections::verdict::{Debris, FileRow, Flag, RULE, SIZE, UNJUDGED};
 use crate::repo_path::RepoPath;
 use crate::text::{self, count};
 
@@ -57,7 +56,7 @@ impl Draft {
             format!("{place} is unverified: {}", quote(&row.summary, TEXT_CHARS))
         }));
         let debris = verdict.debris.iter().filter(|item| has_row(&item.file));
-        draft.add(debris.map(leftover));
+        draft.add(debris.map(debris_item));
         draft
     }
 
@@ -205,17 +204,17 @@ fn failing_checks(verdict: &Verdict) -> impl Iterator<Item = String> {
     })
 }
 
-/// A file's size, or that it went unread, is a reason for the person to look and nothing to mend.
+/// A file's size, or that it went unread, is nothing to mend, and a rule has a line of its own.
 fn reasons(row: &FileRow) -> Vec<String> {
     let reasons = row.reasons.iter();
     let mut lines: Vec<String> = reasons
-        .filter(|reason| ![UNJUDGED, "size"].contains(&reason.code.as_str()))
+        .filter(|reason| ![UNJUDGED, SIZE, RULE].contains(&reason.code.as_str()))
         .map(|reason| {
             let place = place(&row.path, reason.line);
             format!("{place}: {}", quote(&reason.text, TEXT_CHARS))
         })
         .collect();
-    if lines.is_empty() && row.flagged && !row.is_unjudged() {
+    if lines.is_empty() && matches!(row.flagged_by, Some(Flag::Signal | Flag::Score)) {
         lines.push(format!(
             "{} was flagged: check that the change is right and was asked for",
             place(&row.path, None)
@@ -224,17 +223,11 @@ fn reasons(row: &FileRow) -> Vec<String> {
     lines
 }
 
-fn leftover(item: &Debris) -> String {
-    let noun = match item.kind {
-        Kind::Comment => "comment",
-        Kind::Debug => "debug print",
-        Kind::Todo => "to-do",
-        Kind::Suppression => "suppression",
-        Kind::AnyCast => "cast",
-    };
+fn debris_item(item: &Debris) -> String {
     format!(
-        "{} has a leftover {noun}: {}",
+        "{} has a needless {}: {}",
         place(&item.file, Some(item.line)),
+        item.kind.noun(),
         quote(&item.lines.join("\n"), TEXT_CHARS / 2)
     )
 }

@@ -6,10 +6,11 @@ pub mod quoting;
 use serde::{Deserialize, Serialize};
 
 pub use self::draft::Draft;
+use super::Roots;
 use super::rules::RuleRow;
 use crate::events::delivery::{Correction, Delivered, NoProposal};
 use crate::events::rules::RulesJudged;
-use crate::events::{Event, Origin, Record, Seq, TextRef, Time, Trigger};
+use crate::events::{Event, Origin, Record, Seq, TextRef, Time};
 
 const SESSIONS_KEPT: usize = 32;
 const FAILURES_KEPT: usize = 4;
@@ -75,10 +76,7 @@ impl DeliveryState {
                     inbox.corrected_turn = Some(CorrectedTurn::Stopped(record.seq));
                 }
             }
-            // A judge that broke down leaves the turn to the next one.
-            Event::Judged(run) if run.trigger != Trigger::Base && !run.saw_nothing() => {
-                self.on_covered(run.covers);
-            }
+            Event::Judged(judged) => self.on_covered(judged.new.covers),
             Event::Skipped(skipped) => self.on_covered(skipped.covers),
             _ => {}
         }
@@ -87,6 +85,16 @@ impl DeliveryState {
     pub fn inbox(&self, session_id: &str) -> Option<&Inbox> {
         let mut inboxes = self.inboxes.iter();
         inboxes.find(|inbox| inbox.session_id == session_id)
+    }
+
+    pub(super) fn add_roots(&self, roots: &mut Roots) {
+        roots.add_texts(self.inboxes.iter().flat_map(|inbox| &inbox.draft));
+        roots.add_texts(
+            self.failures
+                .iter()
+                .flat_map(|failure| &failure.proposal)
+                .flatten(),
+        );
     }
 
     pub fn anything_waits(&self) -> bool {

@@ -11,9 +11,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::words::{lines, summary};
+pub use self::words::{remarks, summary};
+use super::Roots;
 use crate::events::rules::{Recheck, RuleJudged, RulesJudged};
-use crate::events::{Event, FileEvidence, Record, Reviewed, Seq, Skip, TextRef, Trigger};
+use crate::events::{Event, FileEvidence, Record, Reviewed, Seq, Skip, TextRef};
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
 use crate::rules::outcome::{Finding, Outcome, Reason, Thresholds};
@@ -68,9 +69,7 @@ impl RulesState {
                 self.on_judged(record.seq, judged);
                 return shown != self.rows_where(|_| true);
             }
-            Event::Judged(run) if run.trigger != Trigger::Base && !run.saw_nothing() => {
-                self.on_pending(&pending_paths(&run.files));
-            }
+
             Event::Skipped(skipped) if skipped.why != Skip::Coalesced => {
                 self.on_pending(&BTreeSet::new());
                 self.latest.clear();
@@ -84,6 +83,14 @@ impl RulesState {
 
     pub fn concerns(&self) -> &[Concern] {
         &self.concerns
+    }
+
+    pub(super) fn add_roots(&self, roots: &mut Roots) {
+        for concern in &self.concerns {
+            roots.add_trees([&concern.before, &concern.tree, &concern.baseline]);
+            roots.add_texts(&concern.tasks);
+            roots.add_texts(concern.rules.iter().flat_map(|rule| &rule.source));
+        }
     }
 
     pub fn has_rows(&self) -> bool {
@@ -217,7 +224,7 @@ impl RulesState {
         (old.rules, old.last_seen) = (new.rules, new.last_seen);
     }
 
-    fn on_pending(&mut self, pending: &BTreeSet<&RepoPath>) {
+    pub(super) fn on_pending(&mut self, pending: &BTreeSet<&RepoPath>) {
         let mut dormant = 0;
         for concern in self.concerns.iter_mut().rev() {
             concern.is_dormant = !concern.paths.iter().any(|path| pending.contains(path));

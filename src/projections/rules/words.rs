@@ -1,60 +1,63 @@
 //! A verdict's rules, in words.
 
 use super::RuleRow;
-use crate::events::Level;
+use crate::projections::verdict::{Remark, Tone, Topic};
 use crate::rules::outcome::{Outcome, Reason};
-use crate::text::count;
+use crate::text::{count, probability};
 
-/// A few words for the headline, unless every rule passed or was skipped.
-pub fn summary(rows: &[RuleRow]) -> Option<String> {
-    let flagged = |outcome| {
-        let mut rows = having(rows, outcome);
-        let first = rows.next()?;
-        let more = match rows.count() {
-            0 => String::new(),
-            others => format!(" (and {})", count(others, "other rule")),
-        };
-        Some(format!(
-            "rule {} {outcome} in {}{more}",
-            first.name(),
-            first.files(1)
-        ))
+/// A few words on the rules that came to `outcome`, if any did.
+pub fn summary(rows: &[RuleRow], outcome: Outcome) -> Option<String> {
+    let rows: Vec<&RuleRow> = having(rows, outcome).collect();
+    let first = rows.first()?;
+    let others = match rows.len() - 1 {
+        _ if outcome == Outcome::Unavailable => {
+            return Some(format!("{} not checked", names(&rows)));
+        }
+        0 => String::new(),
+        others => format!(" (and {})", count(others, "other rule")),
     };
-    let unavailable = match having(rows, Outcome::Unavailable).collect::<Vec<_>>()[..] {
-        [] => None,
-        ref rows => Some(format!("{} not checked", names(rows))),
-    };
-    let worst = flagged(Outcome::Fail).or_else(|| flagged(Outcome::Warn));
-    let parts: Vec<String> = worst.into_iter().chain(unavailable).collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
+    Some(format!(
+        "rule {} {outcome} in {}{others}",
+        first.name(),
+        first.files(1)
+    ))
 }
 
-/// The lines that the terminal verdict and the viewer show, worst first, each with how bad it is.
-pub fn lines(rows: &[RuleRow]) -> Vec<(Level, String)> {
-    let flagged = |outcome, level| {
+/// Worst first.
+pub fn remarks(rows: &[RuleRow]) -> Vec<Remark> {
+    let raised = |outcome, tone| {
         having(rows, outcome).map(move |row| {
-            let p = row.p.map_or_else(String::new, |p| format!(" {p:.2}"));
+            let p = row
+                .p
+                .map_or_else(String::new, |p| format!(" {}", probability(p)));
             let text = row
                 .text
                 .as_ref()
                 .map_or_else(String::new, |text| format!(": {text}"));
-            (
-                level,
-                format!("{outcome} {}{p} in {}{text}", row.name(), row.files(3)),
-            )
+            let text = format!("{outcome} {}{p} in {}{text}", row.name(), row.files(3));
+            Remark {
+                rule: row.id.clone(),
+                path: row.paths.first().cloned(),
+                ..Remark::new(Topic::Rules, tone, text)
+            }
         })
     };
-    let mut lines: Vec<_> = flagged(Outcome::Fail, Level::Look).collect();
-    lines.extend(unavailable_lines(rows).map(|line| (Level::Unsure, line)));
-    lines.extend(flagged(Outcome::Warn, Level::Unsure));
+    let mut remarks: Vec<Remark> = raised(Outcome::Fail, Tone::Look).collect();
+    remarks.extend(
+        unavailable_lines(rows).map(|line| Remark::new(Topic::Rules, Tone::Unjudged, line)),
+    );
+    remarks.extend(raised(Outcome::Warn, Tone::Unsure));
+
     let tally = [(Outcome::Pass, "passed"), (Outcome::Skipped, "skipped")].into_iter();
     let tally: Vec<String> = tally
         .map(|(outcome, word)| (having(rows, outcome).count(), word))
         .filter(|&(rules, _)| rules > 0)
         .map(|(rules, word)| format!("{rules} {word}"))
         .collect();
-    lines.extend((!tally.is_empty()).then(|| (Level::Ok, tally.join(", "))));
-    lines
+    remarks.extend(
+        (!tally.is_empty()).then(|| Remark::new(Topic::Rules, Tone::Plain, tally.join(", "))),
+    );
+    remarks
 }
 
 /// One line for each cause, however many rules it stopped.

@@ -12,9 +12,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use self::needs::Needs;
 use super::{DataDir, Lock, Locked, RepoDir, Store};
-use crate::events::{Event, Journal, Seq, Time};
+use crate::events::{Journal, Position, Seq, Time};
+use crate::git::Repo;
 use crate::platform;
 use crate::settings::Settings;
 
@@ -32,6 +32,9 @@ const OBJECT_GRACE: Duration = Duration::from_mins(10);
 
 const STAMP: &str = "swept.json";
 
+/// Finds the prompts behind unreviewed lines, which only the tracker knows.
+pub type UnreviewedPrompts = fn(&Repo, &Position) -> Result<BTreeSet<Seq>>;
+
 /// When the last sweep was.
 #[derive(Serialize, Deserialize)]
 struct Stamp {
@@ -40,28 +43,19 @@ struct Stamp {
 }
 
 /// Called by the worker once its verdict is out.
-pub fn run(store: &Store, settings: &Settings) -> Result<()> {
+pub fn run(store: &Store, settings: &Settings, unreviewed: UnreviewedPrompts) -> Result<()> {
     // The setting that could not be read may be the one that asks to keep things longer.
     if !settings.problems.is_empty() {
         return Ok(());
     }
     let retention = settings.retention;
-    if let Some(journal) = existing_journal(&store.dir)?
-        && is_due(&store.dir, &journal, retention)?
-    {
-        sweep(store, retention)?;
-    }
+    sweep_if_due(&store.data, &store.dir, retention, unreviewed)?;
     let stamp = store.data.0.join(STAMP);
     if store.data.0.exists() && (!stamp.exists() || is_older(&stamp, DAY)) {
         platform::write_private(&stamp, b"{}")?;
-        sweep_everywhere(&store.data, retention)?;
+        sweep_everywhere(&store.data, retention, unreviewed)?;
     }
     Ok(())
-}
-
-fn existing_journal(dir: &RepoDir) -> Result<Option<Journal>> {
-    let path = dir.journal();
-    Ok(path.exists().then(|| Journal::open(&path)).transpose()?)
 }
 
 fn is_due(dir: &RepoDir, journal: &Journal, retention: Duration) -> Result<bool> {
@@ -81,46 +75,50 @@ fn is_due(dir: &RepoDir, journal: &Journal, retention: Duration) -> Result<bool>
 }
 
 /// No worker runs for a repository that is no longer used, or for a session that was killed.
-fn sweep_everywhere(data: &DataDir, retention: Duration) -> Result<()> {
+fn sweep_everywhere(
+    data: &DataDir,
+    retention: Duration,
+    unreviewed: UnreviewedPrompts,
+) -> Result<()> {
     for session in entries(&data.sessions()) {
         if is_older(&session, retention.max(DAY)) {
             fs::remove_dir_all(&session)?;
         }
     }
     for dir in data.repos()? {
-        if let Err(error) = sweep_if_due(data, &dir, retention) {
+        if let Err(error) = sweep_if_due(data, &dir, retention, unreviewed) {
             tracing::warn!("cannot expire old text in {}: {error:#}", dir.0.display());
         }
     }
     Ok(())
 }
 
-fn sweep_if_due(data: &DataDir, dir: &RepoDir, retention: Duration) -> Result<()> {
-    if let Some(journal) = existing_journal(dir)?
-        && is_due(dir, &journal, retention)?
-        && let Some(Event::Opened(opened)) = journal.record(1)?.map(|first| first.event)
+fn sweep_if_due(
+    data: &DataDir,
+    dir: &RepoDir,
+    retention: Duration,
+    unreviewed: UnreviewedPrompts,
+) -> Result<()> {
+    if let Some(store) = Store::at(data, dir)?
+        && is_due(dir, &Journal::open(&dir.journal())?, retention)?
     {
-        let store = Store {
-            root: opened.root.into(),
-            data: data.clone(),
-            dir: dir.clone(),
-        };
-        sweep(&store, retention)?;
+        sweep(&store, retention, unreviewed)?;
     }
     Ok(())
 }
 
-fn sweep(store: &Store, retention: Duration) -> Result<()> {
+fn sweep(store: &Store, retention: Duration, unreviewed: UnreviewedPrompts) -> Result<()> {
     // A judge may be about to refer to an old text. Its own worker sweeps afterwards.
     let Some(_judge) = Lock::within(&store.dir.judge_lock(), Duration::ZERO)? else {
         return Ok(());
     };
     let now = Time::now();
     let cutoff = Time(now.0.saturating_sub_unsigned(retention.as_millis() as u64));
-    let state = store.state()?;
+    let view = store.read()?;
+    let state = &view.state;
     let needed_texts = if store.root.join(".git").exists() {
         let repo = store.repo()?;
-        let needs = Needs::of(&state, &store.reader()?, &repo, cutoff)?;
+        let needs = needs::roots(&view, &repo, unreviewed, cutoff)?;
         repo.prune(&needs.trees, &needs.blobs, OBJECT_GRACE)?;
         Some(needs.texts)
     } else if now.since(state.ts) > retention.max(DAY) {

@@ -56,7 +56,7 @@ fn a_correction_goes_once_and_visibly_with_that_sessions_next_prompt() {
     for finding in [
         r#"- Rule "API" fails in "app.py". It says: "Handlers run no SQL.""#,
         r#"- "pytest" was run last: tests failed"#,
-        r#"- "cart.js" line 2 has a leftover debug print: "console.log(\"items\", items);""#,
+        r#"- "cart.js" line 2 has a needless debug print: "console.log(\"items\", items);""#,
     ] {
         assert!(printed.contains(finding), "{printed}");
     }

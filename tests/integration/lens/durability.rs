@@ -331,7 +331,7 @@ fn a_newer_journal_is_refused_untouched() {
 }
 
 #[test]
-fn an_unknown_event_is_skipped_and_counted_and_no_event_can_be_changed() {
+fn an_unknown_event_forbids_green_until_a_review_and_no_event_can_be_changed() {
     let (sandbox, _fake) = project();
     let agent = Agent::start(&sandbox, "s");
     let journal = rusqlite::Connection::open(sandbox.repo_data().join("journal.db")).unwrap();
@@ -345,11 +345,14 @@ fn an_unknown_event_is_skipped_and_counted_and_no_event_can_be_changed() {
         journal.execute("UPDATE events SET ts = 0", []).is_err()
             && journal.execute("DELETE FROM events", []).is_err()
     );
+    let verdict = agent.turn("add a file", || agent.write("new.py", "n = 1\n"));
+    assert_eq!(verdict["blockers"][0]["code"], "event_unreadable");
+    assert_eq!(sandbox.projection("state.json")["unknown_events"], 1);
+    sandbox.stdout(&["reviewed"]);
     assert_eq!(
-        level(&agent.turn("add a file", || agent.write("new.py", "n = 1\n"))),
+        level(&agent.turn("add another", || agent.write("other.py", "n = 2\n"))),
         "ok"
     );
-    assert_eq!(sandbox.projection("state.json")["unknown_events"], 1);
 }
 
 #[test]

@@ -5,11 +5,14 @@ mod commands;
 mod durability;
 mod history;
 mod history_model;
+mod journal;
 mod notices;
+mod proof;
 mod quiet;
 mod repositories;
 mod reviews;
 mod turns;
+mod verdicts;
 
 use serde_json::Value;
 

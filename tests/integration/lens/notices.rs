@@ -1,11 +1,11 @@
-//! The verdict inside the agent's window, in a status bar, and beside jev-gates.
+//! The verdict inside the agent's window, and in a status bar.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::project;
-use crate::support::agent::{Agent, eventually, paths};
+use crate::support::agent::{Agent, paths};
 use crate::support::sandbox::{Sandbox, stdout_of};
 
 #[test]
@@ -91,47 +91,95 @@ fn the_status_line_shows_the_pending_verdict_of_the_hosts_directory() {
     assert_eq!(sandbox.stdout(&["statusline"]), "");
 }
 
-fn write_proof(sandbox: &Sandbox, judged_at: &str) {
-    let row = |file: &str, risk: f64, proof: f64| json!({ "file": file, "line": 4, "kind": "branch", "summary": "changed", "risk": risk, "proof": proof });
-    let scored = [
-        row("new.py", 0.9, 0.1),
-        row("proven.py", 0.9, 0.8),
-        row("safe.py", 0.2, 0.0),
-    ];
-    let proof = json!({ "repo": sandbox.repo, "judged_at": judged_at, "session_id": "s", "decision": "block", "scored": scored });
-    let key = sandbox
-        .repo_data()
-        .file_name()
-        .unwrap()
-        .to_str()
-        .unwrap()
-        .to_owned();
-    sandbox.write(
-        sandbox
-            .home
-            .join(format!(".claude/jev-gates/proof/{key}.json")),
-        proof.to_string(),
-    );
+fn notice(agent: &Agent<'_>) -> String {
+    let reply = agent.hook("FileChanged", json!({}));
+    reply["systemMessage"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 #[test]
-fn a_late_proof_joins_a_verdict_that_did_not_wait_for_it() {
-    let (mut sandbox, _fake) = project();
-    sandbox.set("JEV_LENS_PROOF_WAIT_MS", 60_000);
-    write_proof(&sandbox, "2020-01-01T00:00:00.000Z");
-    let first =
-        Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("new.py", "n = 1\n"));
-    assert_eq!(first["unverified"], json!([]));
-
-    write_proof(&sandbox, &jiff::Timestamp::now().to_string());
-    eventually("the proof is copied", || {
-        sandbox.projection("verdict.json")["unverified"] != json!([])
-    });
-    let second = sandbox.verdict();
+fn a_stop_is_announced_although_a_command_has_judged_its_work_already() {
+    let (sandbox, _fake) = project();
+    let agent = Agent::start(&sandbox, "s");
+    agent.prompt("add a file");
+    agent.write("new.py", "DANGER = 1\n");
+    let early = sandbox.json(&["judge"]);
+    agent.stop();
+    let late = sandbox.verdict();
+    assert_eq!(notice(&agent), "jev-lens: look at new.py");
     assert_eq!(
-        second["unverified"],
-        json!([{ "file": "new.py", "line": 4, "kind": "branch", "summary": "changed", "p_risk": 0.9, "p_evidence": 0.1 }])
+        (&late["id"], &late["interrupt"]),
+        (&early["id"], &json!(true))
     );
-    assert_eq!(second["id"], first["id"]);
-    assert!(second["alert_revision"].as_u64() > first["alert_revision"].as_u64());
+    assert!(late["alert_revision"].as_u64() > early["alert_revision"].as_u64());
+}
+
+#[test]
+fn only_the_persons_own_strip_keeps_the_popup_away() {
+    let (sandbox, _fake) = project();
+    let agent = Agent::start(&sandbox, "s");
+    let messy = |n: u32| format!("def total():\n    # Return the total\n    return 'DANGER {n}'\n");
+    let verdict = agent.turn("add a total", || {
+        agent.write("total.py", messy(1));
+        sandbox.stdout(&["judge"]);
+        assert!(
+            sandbox
+                .stdout(&["strip", "--yes"])
+                .contains("stripped 1 item")
+        );
+    });
+    assert!(verdict["interrupt"] == true && verdict["notify_only"].is_null());
+    assert_eq!(notice(&agent), "jev-lens: look at total.py");
+
+    agent.turn("change the total", || agent.write("total.py", messy(2)));
+    sandbox.stdout(&["strip", "--yes"]);
+    let verdict = sandbox.verdict();
+    assert!(verdict["interrupt"] == false && verdict["notify_only"] == "strip");
+}
+
+#[test]
+fn a_turn_in_two_worktrees_names_each_worst_first_whichever_is_judged_last() {
+    for (here, there, expected) in [
+        (
+            "DANGER",
+            "calm",
+            [
+                "project: look at new.py",
+                "side: nothing needs a look in 1 file",
+            ],
+        ),
+        (
+            "calm",
+            "DANGER",
+            [
+                "side: look at new.py",
+                "project: nothing needs a look in 1 file",
+            ],
+        ),
+    ] {
+        let (sandbox, _fake) = project();
+        sandbox.git(&["worktree", "add", "-q", "../side"]);
+        let agent = Agent::start(&sandbox, "s");
+        agent.turn("add a file to both", || {
+            agent.write("new.py", format!("{here} = 1\n"));
+            agent.write("../side/new.py", format!("{there} = 1\n"));
+        });
+        sandbox.stdout(&["show", "--wait", "--cwd", "../side"]);
+        assert_eq!(
+            notice(&agent),
+            expected.map(|line| format!("jev-lens: {line}")).join("\n")
+        );
+        assert_eq!(notice(&agent), "");
+    }
+}
+
+#[test]
+fn a_verdict_that_was_reviewed_before_the_host_asked_is_not_told() {
+    let (sandbox, _fake) = project();
+    let agent = Agent::start(&sandbox, "s");
+    agent.turn("add a file", || agent.write("new.py", "DANGER = 1\n"));
+    sandbox.stdout(&["reviewed"]);
+    assert_eq!(notice(&agent), "");
 }

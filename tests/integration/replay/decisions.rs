@@ -26,7 +26,7 @@ fn every_lane_replays_from_events_alone() {
     fs::remove_dir_all(sandbox.repo_data().join("objects")).unwrap();
     tamper(
         &sandbox,
-        "DELETE FROM texts; DELETE FROM answers; DELETE FROM checkpoint",
+        "DELETE FROM texts; DELETE FROM answers; DELETE FROM checkpoints",
     );
     sandbox
         .set("JEV_LENS_GREEN", "0.1")

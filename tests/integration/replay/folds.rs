@@ -2,16 +2,16 @@
 
 use fastrand::Rng;
 use jev_lens::events::rules::RuleJudged;
-use jev_lens::events::{Batch, Event, JournalError, Policy, Record, Seq, Time};
+use jev_lens::events::{Batch, Event, JournalError, Policy, Record, Run, Seq, Time};
 use jev_lens::insights::Scope;
 use jev_lens::insights::replay::{Rows, replay};
-use jev_lens::projections::State;
+use jev_lens::projections::Fold;
 use jev_lens::store::Store;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-const KINDS: [&str; 16] = [
+const KINDS: [&str; 19] = [
     "session_start",
     "prompt",
     "tool_call",
@@ -20,6 +20,9 @@ const KINDS: [&str; 16] = [
     "tracked",
     "judged",
     "judged",
+    "judged",
+    "fault",
+    "proof",
     "skipped",
     "reviewed",
     "dismissed",
@@ -51,11 +54,13 @@ impl Dice {
         PATHS.into_iter().filter(|_| self.0.bool()).collect()
     }
 
+    /// Often the same as before, so that a run has something to carry over.
     fn file(&mut self, path: &str) -> Value {
+        let mut dice = Dice(Rng::with_seed(self.0.u64(..3)));
         json!({
-            "path": path, "status": "M", "added": self.0.u8(..9), "removed": 0, "blob": self.oid(),
-            "author": "agent", "local": self.p(), "jev": { "look": self.p() },
-            "candidates": [{ "line": 1, "end_line": 1, "kind": "comment", "jev": self.p() }],
+            "path": path, "status": "M", "added": dice.0.u8(..9), "removed": 0, "blob": dice.oid(),
+            "author": "agent", "local": dice.p(), "jev": { "look": dice.0.f64() },
+            "candidates": [{ "line": 1, "end_line": 1, "kind": "comment", "jev": dice.p() }],
         })
     }
 
@@ -89,8 +94,17 @@ impl Dice {
                 "trigger": self.pick(&["stop", "manual", "strip"]), "policy": Policy::default(),
                 "judge": { "backend": self.pick(&["jev", "jev", "local"]) }, "prompts": [],
                 "files": self.paths().into_iter().map(|path| self.file(path)).collect::<Value>(),
-                "skipped": [], "overall": { "look": self.p(), "whole": self.0.bool() }, "latency_ms": 1,
+                "skipped": self.paths().iter().map(|path| format!("dist/{path}")).collect::<Value>(),
+                "overall": { "look": self.p(), "whole": self.0.bool() }, "latency_ms": 1,
                 "outcome": { "level": "unsure", "p_ok": 0, "flagged": [], "debris": 0 },
+            }),
+            "fault" => json!({
+                "trigger": "stop", "policy": Policy::default(), "error": "no room",
+                "outcome": { "level": "unsure", "p_ok": 0, "flagged": [], "debris": 0 },
+            }),
+            "proof" => json!({
+                "source": { "judged_at": "now" },
+                "rows": [{ "file": self.pick(&PATHS), "line": 1, "kind": "branch", "summary": "", "p_risk": 1, "p_evidence": 0 }],
             }),
             "skipped" => json!({ "why": self.pick(&["no-diff", "coalesced"]) }),
             "reviewed" => json!({ "files": self.0.bool().then(|| self.paths()) }),
@@ -128,9 +142,9 @@ impl Dice {
     }
 }
 
-fn fold(mut state: State, records: &[Record]) -> State {
-    records.iter().for_each(|record| state.apply(record));
-    state
+fn fold(mut fold: Fold, records: &[Record]) -> Fold {
+    records.iter().for_each(|record| fold.apply(record));
+    fold
 }
 
 proptest! {
@@ -145,17 +159,30 @@ proptest! {
         let (mut locked, mut runs) = (store.lock().unwrap(), 0);
         for (kind, seed, reopens) in steps {
             match Dice(Rng::with_seed(seed)).event(kind, locked.state.seq) {
-                Event::Judged(run) => {
+                Event::Judged(judged) => {
                     runs += 1;
-                    locked.append_run(Batch::default(), *run, Batch::default()).unwrap();
+                    let recorded = locked.fold().unwrap().record(judged.new.clone());
+                    locked.append(&Batch::of(Box::new(recorded))).unwrap();
+                    let whole = locked.last_run().unwrap().run.clone().unwrap();
+                    prop_assert_eq!(&whole, &Run { outcome: whole.outcome.clone(), ..judged.new });
+                }
+                Event::Fault(mut fault) => {
+                    runs += 1;
+                    fault.outcome = locked.fold().unwrap().preview(fault.clone()).unwrap().outcome();
+                    locked.append(&Batch::of(fault)).unwrap();
                 }
                 event => locked.append(&Batch::of(event)).unwrap(),
             }
+            if let Some(verdict) = locked.verdict().unwrap() {
+                prop_assert_eq!(verdict.is_green(), verdict.blockers.is_empty());
+                let is_calm = verdict.files.iter().all(|file| !file.flagged) && verdict.unverified.is_empty();
+                prop_assert!(!verdict.is_green() || (is_calm && !verdict.interrupt && !verdict.stale));
+            }
             if reopens {
-                let incremental = locked.state.clone();
+                let incremental = locked.fold().unwrap();
                 drop(locked);
+                prop_assert_eq!(&store.read().unwrap().fold().unwrap(), &incremental);
                 locked = store.lock().unwrap();
-                prop_assert_eq!(&locked.state, &incremental);
             }
         }
 
@@ -165,10 +192,10 @@ proptest! {
             Ok::<_, JournalError>(())
         });
         scanned.unwrap();
-        let mut so_far = State::default();
+        let (mut so_far, incremental) = (Fold::default(), locked.fold().unwrap());
         for (index, record) in records.iter().enumerate() {
-            let checkpoint = serde_json::from_str(&json!(so_far).to_string()).unwrap();
-            prop_assert_eq!(&fold(checkpoint, &records[index..]), &locked.state);
+            let (state, last) = serde_json::from_str(&json!([so_far.state, so_far.last]).to_string()).unwrap();
+            prop_assert_eq!(&fold(Fold { state, last }, &records[index..]), &incremental);
             so_far.apply(record);
         }
         let scope = Scope { repos: vec![store.dir.clone()], since: Time(0) };

@@ -13,7 +13,7 @@ fn the_report_adds_up_the_journal() {
     sandbox.stdout(&["strip", "--yes"]);
     let (report, events) = (sandbox.json(&["report"]), sandbox.events());
     let of_type = |kind: &'static str| events.iter().filter(move |event| event["type"] == kind);
-    let verdicts = of_type("judged").count();
+    let verdicts = of_type("judged").chain(of_type("compared")).count();
     assert_eq!(
         report["levels"],
         json!({ "ok": 1, "unsure": 1, "look": verdicts - 2 })

@@ -20,7 +20,7 @@ fn age_file(path: &Path, days: u64) {
 fn age(sandbox: &Sandbox, days: u64) {
     let ms = days * 86_400_000;
     let sql = format!(
-        "UPDATE events SET ts = ts - {ms}; DELETE FROM checkpoint;
+        "UPDATE events SET ts = ts - {ms}; DELETE FROM checkpoints;
          UPDATE texts SET used_at = used_at - {ms}; UPDATE answers SET used_at = used_at - {ms}"
     );
     tamper(sandbox, &sql);

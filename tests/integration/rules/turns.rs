@@ -245,3 +245,25 @@ fn the_rules_requests_go_out_together_with_the_lens_s() {
     Agent::start(&sandbox, "s").turn("Add a", || sandbox.write("api/a.py", "a()\n"));
     assert_eq!((jev.requests().len(), jev.max_in_flight()), (2, 2));
 }
+
+#[test]
+fn a_failed_rule_flags_its_files_and_no_others() {
+    let jev = rule_judge();
+    let sandbox = project(&jev);
+    let agent = Agent::start(&sandbox, "s");
+    let verdict = agent.turn("list the orders", || {
+        agent.write("api/orders.py", "query(1)\n");
+        agent.write("web/page.py", "page(1)\n");
+    });
+    // An editor that knows nothing of rules opens its popup for such a row.
+    let first = &verdict["files"][0];
+    assert!(
+        first["path"] == "api/orders.py"
+            && first["flagged"] == true
+            && first["kind"] == "rule_violation"
+    );
+    assert_eq!(first["reasons"][0]["text"], "breaks rule API");
+    assert_eq!(verdict["files"][1]["flagged"], false);
+    assert_eq!(verdict["blockers"][0]["code"], "rule_failed");
+    assert!(verdict["interrupt"] == true && verdict["notify_only"].is_null());
+}

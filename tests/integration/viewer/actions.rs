@@ -54,11 +54,11 @@ fn pasted_text_is_not_taken_for_keys() {
 }
 
 #[test]
-fn only_the_picked_leftovers_are_stripped_and_only_after_a_confirm() {
+fn only_the_picked_debris_is_stripped_and_only_after_a_confirm() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 100, 20);
     terminal.press(&["Down", "n", "Space", "s"]);
-    terminal.wait_for("Strip 1 leftover (1 line)?");
+    terminal.wait_for("Strip 1 debris item (1 line)?");
     terminal.press(&["Enter"]);
     terminal.press(&["s"]);
     terminal.wait_for("src/cart.js:5  console.log");
@@ -68,7 +68,7 @@ fn only_the_picked_leftovers_are_stripped_and_only_after_a_confirm() {
     assert!(
         terminal
             .wait_for("stripped 1 item")
-            .contains("[ ] leftover comment")
+            .contains("[ ] debris: comment")
     );
     let expected = CART_EDITED.replace("    console.log(\"item\", item);\n", "");
     assert_eq!(scene.read("src/cart.js"), expected);
@@ -90,7 +90,7 @@ fn a_new_verdict_withdraws_the_confirm() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 100, 20);
     terminal.press(&["Down", "s"]);
-    terminal.wait_for("Strip 2 leftovers");
+    terminal.wait_for("Strip 2 debris items");
     scene.turn(&[(
         "src/cart.js",
         &CART_EDITED.replace("Loop over", "Go through"),

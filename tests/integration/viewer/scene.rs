@@ -73,7 +73,7 @@ impl Scene {
         Agent::start(self, "session").turn("add up the prices in the cart", write)
     }
 
-    /// Leaves `auth.py` flagged, and two leftovers in `src/cart.js`.
+    /// Leaves `auth.py` flagged, and two debris items in `src/cart.js`.
     pub fn usual_turn(&self) -> Value {
         self.turn(&[("auth.py", AUTH_EDITED), ("src/cart.js", CART_EDITED)])
     }

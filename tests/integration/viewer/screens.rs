@@ -16,9 +16,9 @@ fn ranked_files_stand_beside_a_diff_with_its_findings_in_place() {
     let terminal = Terminal::review(&scene, 110, 20);
     assert_snapshot!("reason", terminal.wait_for("╰─ "));
     terminal.press(&["n", "n"]);
-    terminal.wait_for("[x] leftover comment");
+    terminal.wait_for("[x] debris: comment");
     terminal.press(&["Space"]);
-    assert_snapshot!("leftovers", terminal.wait_for("[ ] leftover comment"));
+    assert_snapshot!("debris", terminal.wait_for("[ ] debris: comment"));
     terminal.press(&["h", "g"]);
     assert_snapshot!("overview", terminal.wait_for("judged by"));
     terminal.press(&["?"]);
@@ -89,7 +89,7 @@ fn a_failed_or_a_local_judge_is_named_with_the_reason() {
             .lines()
             .next()
             .unwrap()
-            .ends_with("Jev failed")
+            .contains("Jev failed")
     );
     drop(terminal);
 

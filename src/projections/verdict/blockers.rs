@@ -1,0 +1,176 @@
+//! Everything that forbids green. A verdict is `ok` exactly when there is nothing.
+
+use super::{Blocker, Cause, FileRow, Flag, Look, Verdict, round};
+use crate::events::{Backend, FileEvidence, Level, Policy, Run};
+use crate::projections::State;
+use crate::projections::rules::summary;
+use crate::rules::outcome::Outcome;
+use crate::text::{self, count};
+
+/// The chance that nothing needs a look.
+pub(super) struct Chance {
+    /// By every judge.
+    p_ok: f64,
+    /// By the model's own answers alone, if it gave any.
+    by_model: Option<f64>,
+}
+
+impl Chance {
+    pub fn of(verdict: &Verdict, pending: &[&FileEvidence], run: &Run, policy: &Policy) -> Self {
+        let answer = |file: &FileEvidence| file.jev.as_ref().map(|answer| answer.look);
+        let worries =
+            |file: &&FileEvidence| answer(file).is_some_and(|p| p >= policy.file_threshold);
+        // Jev's worry about the whole change goes only with a file that accounts for it.
+        let accounted_for = pending.iter().copied().filter(worries).count()
+            < run.files.iter().filter(worries).count();
+        let overall = run.overall.filter(|_| !accounted_for);
+        // Its word on the whole change stands for the files that it has little doubt about.
+        let spoken_for = |p: f64| {
+            overall.is_some_and(|overall| overall.whole) && round(1.0 - p) >= policy.unsure
+        };
+        let chance = |scores: Vec<f64>| {
+            let worst = scores
+                .into_iter()
+                .chain(overall.map(|overall| overall.look))
+                .reduce(f64::max);
+            worst.map(|worst| round(1.0 - worst))
+        };
+        let score = |file: &FileRow| file.attention.filter(|&p| file.flagged || !spoken_for(p));
+        let answers = pending.iter().filter_map(|file| answer(file));
+        Self {
+            p_ok: chance(verdict.files.iter().filter_map(score).collect()).unwrap_or(1.0),
+            by_model: chance(
+                answers
+                    .filter(|&p| p >= policy.file_threshold || !spoken_for(p))
+                    .collect(),
+            ),
+        }
+    }
+
+    pub fn look(&self, blockers: &[Blocker], policy: &Policy) -> Look {
+        let worst = blockers.iter().map(|blocker| blocker.level).max();
+        // A reader that looks only at the number must not see green either.
+        let ceiling = worst.map_or(1.0, |_| round(policy.green - 0.01).max(0.0));
+        Look {
+            p_ok: self.p_ok.min(ceiling),
+            model_p_ok: self.by_model,
+            verdict: worst.unwrap_or(Level::Ok),
+        }
+    }
+}
+
+/// Gravest first.
+pub(super) fn all(
+    verdict: &Verdict,
+    state: &State,
+    chance: &Chance,
+    policy: &Policy,
+) -> Vec<Blocker> {
+    let mut blockers = Vec::new();
+    let mut add = |code: Cause, level: Level, text: Option<String>| {
+        blockers.extend(text.map(|text| Blocker {
+            code,
+            level,
+            text: text::one_line(&text).into(),
+        }));
+    };
+    let when = |holds: bool, text: &str| holds.then(|| text.to_owned());
+    let counted = |n: usize, noun: &str, what: &str| (n > 0).then(|| count(n, noun) + what);
+    let Verdict {
+        judge,
+        files,
+        rules,
+        ..
+    } = verdict;
+    let has_files = verdict.summary.files > 0;
+
+    add(
+        Cause::FalseClaim,
+        Level::Look,
+        verdict.false_claim.as_ref().map(|claim| claim.describe()),
+    );
+    for check in verdict.checks.iter().filter(|check| check.failed()) {
+        add(Cause::CheckFailed, Level::Look, Some(check.describe()));
+    }
+    add(
+        Cause::RuleFailed,
+        Level::Look,
+        summary(rules, Outcome::Fail),
+    );
+    add(
+        Cause::RuleUnchecked,
+        Level::Unsure,
+        summary(rules, Outcome::Unavailable),
+    );
+
+    let by_lens = |file: &&FileRow| matches!(file.flagged_by, Some(Flag::Signal | Flag::Score));
+    let flagged: Vec<_> = files
+        .iter()
+        .filter(by_lens)
+        .map(|file| &file.path)
+        .collect();
+    add(
+        Cause::FileFlagged,
+        Level::Look,
+        (!flagged.is_empty()).then(|| format!("look at {}", text::some_of(&flagged, 1))),
+    );
+    let unjudged = files
+        .iter()
+        .filter(|file| file.is_unjudged() && has_files)
+        .count();
+    add(
+        Cause::FileUnjudged,
+        Level::Unsure,
+        counted(unjudged, "file", " not judged"),
+    );
+    add(
+        Cause::Fault,
+        Level::Unsure,
+        when(judge.failed && !has_files, "could not judge"),
+    );
+    add(
+        Cause::WorkLost,
+        Level::Unsure,
+        when(
+            state.notes.iter().any(|note| note.forbids_green),
+            "earlier work may be unreviewed",
+        ),
+    );
+    if policy.fold >= 2 {
+        add(
+            Cause::EventUnreadable,
+            Level::Unsure,
+            counted(state.unreadable.count, "journal event", " cannot be read"),
+        );
+        add(
+            Cause::Unverified,
+            Level::Unsure,
+            counted(verdict.unverified.len(), "unverified change", ""),
+        );
+    }
+
+    let by_jev = judge.backend == Backend::Jev;
+    let level = if chance.p_ok < policy.unsure {
+        Level::Look
+    } else {
+        Level::Unsure
+    };
+    let in_doubt = by_jev && chance.p_ok < policy.green && flagged.is_empty();
+    add(Cause::ModelUnsure, level, when(in_doubt, "Jev is unsure"));
+    add(
+        Cause::ModelFailed,
+        Level::Unsure,
+        when(judge.failed && has_files, "Jev failed"),
+    );
+    add(
+        Cause::LocalJudge,
+        Level::Unsure,
+        when(!by_jev && !judge.failed, "local judge only"),
+    );
+    add(
+        Cause::Stale,
+        Level::Unsure,
+        when(verdict.stale, "changed since"),
+    );
+    blockers
+}

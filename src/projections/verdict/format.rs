@@ -1,0 +1,337 @@
+//! The format of `verdict.json`. `docs/files.md` describes it.
+//!
+//! Lua takes JSON's null for true, so an optional flag is left out rather than null.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::events::{
+    Author, Judge, Level, Mode, ProofSource, Seq, Session, Status, Unverified, debris,
+};
+use crate::git::Oid;
+use crate::projections::checks::{CheckRow, FalseClaim};
+use crate::projections::rules::RuleRow;
+use crate::repo_path::RepoPath;
+use crate::text;
+
+/// The codes of reasons that are not signals.
+pub const UNJUDGED: &str = "unjudged";
+pub const RULE: &str = "rule";
+pub const SIZE: &str = "size";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub version: u32,
+    pub id: String,
+    pub revision: Seq,
+    pub alert_revision: Seq,
+    pub repo: String,
+    pub mode: Mode,
+    /// "stop" or "manual".
+    pub reason: String,
+    pub judged_at: String,
+    pub session: Option<Session>,
+    pub baseline: Oid,
+    pub tree: Oid,
+    pub headline: String,
+    /// Everything that forbids green, gravest first.
+    pub blockers: Vec<Blocker>,
+    /// There is something new that deserves a popup.
+    pub interrupt: bool,
+    pub labels: Labels,
+    pub judge: Judge,
+    pub summary: Summary,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<Turn>,
+    pub look: Look,
+    pub files: Vec<FileRow>,
+    pub debris: Vec<Debris>,
+    pub rules: Vec<RuleRow>,
+    pub checks: Vec<CheckRow>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub false_claim: Option<FalseClaim>,
+    pub unverified: Vec<Unverified>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<ProofSource>,
+    pub prompts: Vec<String>,
+    pub notes: Vec<String>,
+    /// Why a line will do instead of a popup.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notify_only: Option<Quiet>,
+    pub reviewed: bool,
+    pub stale: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub files: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub skipped: Vec<RepoPath>,
+    pub unverified: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Blocker {
+    pub code: Cause,
+    /// The best that the verdict can be while it stands.
+    pub level: Level,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    FalseClaim,
+    CheckFailed,
+    RuleFailed,
+    RuleUnchecked,
+    FileFlagged,
+    FileUnjudged,
+    Fault,
+    WorkLost,
+    EventUnreadable,
+    Unverified,
+    ModelUnsure,
+    ModelFailed,
+    LocalJudge,
+    Stale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quiet {
+    Tiny,
+    Strip,
+    Ignored,
+}
+
+/// What the latest turn that changed anything did.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub prompt_index: Option<usize>,
+    pub files: usize,
+    pub added: usize,
+    pub removed: usize,
+}
+
+/// How a label is to be coloured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    Ok,
+    Unsure,
+    Look,
+    Unjudged,
+    #[default]
+    Plain,
+    Muted,
+}
+
+impl From<Level> for Tone {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Ok => Self::Ok,
+            Level::Unsure => Self::Unsure,
+            Level::Look => Self::Look,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Labels {
+    /// To "do I need to look?".
+    pub answer: String,
+    pub tone: Tone,
+    pub size: String,
+    /// Who judged, with the model's own number.
+    pub judge: String,
+    /// For a status bar. It holds nothing from the repository.
+    pub status: String,
+    /// The model's number beside the threshold, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chance: Option<String>,
+    /// Why there is no popup, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quiet: Option<String>,
+    pub remarks: Vec<Remark>,
+}
+
+/// A line about the change as a whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remark {
+    pub topic: Topic,
+    pub tone: Tone,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<RepoPath>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+}
+
+impl Remark {
+    pub fn new(topic: Topic, tone: Tone, text: String) -> Self {
+        Self {
+            topic,
+            tone,
+            text: text::one_line(&text).into(),
+            path: None,
+            line: None,
+            rule: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Claim,
+    Checks,
+    Rules,
+    Unverified,
+    Skipped,
+    Turn,
+    Note,
+}
+
+impl fmt::Display for Topic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    /// Kept below the threshold unless the verdict is green.
+    pub p_ok: f64,
+    /// The model's own number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_p_ok: Option<f64>,
+    pub verdict: Level,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileRow {
+    pub path: RepoPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_path: Option<RepoPath>,
+    pub status: Status,
+    pub added: usize,
+    pub removed: usize,
+    pub blob: String,
+    pub author: Author,
+    /// Null when the file is unjudged.
+    pub attention: Option<f64>,
+    pub flagged: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flagged_by: Option<Flag>,
+    pub dismissed: bool,
+    /// Jev did not score it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
+    pub kind: String,
+    pub kind_top: Option<String>,
+    pub kind_confidence: Option<f64>,
+    pub prompt_index: Option<usize>,
+    pub prompt_confidence: Option<f64>,
+    pub labels: FileLabels,
+    pub hunks: Vec<HunkRow>,
+    pub reasons: Vec<Reason>,
+    pub debris: BTreeMap<debris::Kind, usize>,
+}
+
+impl FileRow {
+    pub fn is_unjudged(&self) -> bool {
+        self.attention.is_none()
+    }
+}
+
+/// What flagged a file: the first of these that holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flag {
+    Unjudged,
+    Signal,
+    Score,
+    Rule,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileLabels {
+    pub tone: Tone,
+    pub score: String,
+    pub kind: String,
+    /// Such as "new" or "partly yours".
+    pub asides: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub debris: Option<String>,
+    /// The flagged hunks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub places: Option<String>,
+    /// Why it is flagged or not, as a sentence that follows its path.
+    pub standing: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HunkRow {
+    pub id: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub added: usize,
+    pub removed: usize,
+    pub symbol: Option<String>,
+    pub prompt_index: Option<usize>,
+    pub attention: Option<f64>,
+    pub flagged: bool,
+    /// What the hunk is, where a syntax tree proves that it holds nothing else.
+    pub fold: Option<String>,
+}
+
+/// "lines 40-58 in Session.refresh".
+impl fmt::Display for HunkRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.end_line - self.line {
+            0 => write!(f, "line {}", self.line)?,
+            _ => write!(f, "lines {}-{}", self.line, self.end_line)?,
+        }
+        self.symbol
+            .iter()
+            .try_for_each(|symbol| write!(f, " in {}", text::one_line(symbol)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reason {
+    pub code: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Debris {
+    pub file: RepoPath,
+    pub line: u32,
+    pub end_line: u32,
+    pub kind: debris::Kind,
+    /// As on disk, with any carriage return and without the line feed.
+    pub lines: Vec<String>,
+    pub p: f64,
+    /// The local model gave `p`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
+    pub label: String,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}

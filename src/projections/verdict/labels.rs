@@ -1,0 +1,321 @@
+//! A verdict in words, for every surface. Each label is one line that is safe to print.
+
+use super::{
+    Cause, FileLabels, FileRow, Flag, HunkRow, Labels, Quiet, Remark, Tone, Topic, Verdict,
+};
+use crate::events::{Author, Backend, Level, Policy, Status};
+use crate::projections::rules;
+use crate::rules::outcome::Outcome;
+use crate::text::{self, count, probability};
+
+const SKIPPED_NAMED: usize = 5;
+const HUNKS_NAMED: usize = 3;
+
+pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
+    for file in &mut verdict.files {
+        file.labels = of_file(file, policy);
+    }
+    verdict.headline = headline(verdict);
+    let summary = &verdict.summary;
+    verdict.labels = Labels {
+        answer: answer(verdict).into(),
+        tone: verdict.look.verdict.into(),
+        size: size(summary.files, summary.added, summary.removed),
+        judge: judge(verdict),
+        status: status(verdict),
+        chance: verdict.look.model_p_ok.map(|p| {
+            format!(
+                "Jev puts the chance that nothing needs a look at {}; green needs {}.",
+                probability(p),
+                threshold(policy.green)
+            )
+        }),
+        quiet: why_quiet(verdict).map(|why| format!("There is no popup, because {why}.")),
+        remarks: remarks(verdict),
+    };
+}
+
+fn has(verdict: &Verdict, cause: Cause) -> bool {
+    verdict.blockers.iter().any(|blocker| blocker.code == cause)
+}
+
+/// The answer to "do I need to look?".
+fn answer(verdict: &Verdict) -> &'static str {
+    let mut grave = verdict
+        .blockers
+        .iter()
+        .filter(|blocker| blocker.level == Level::Look);
+    let has_any = |causes: &[Cause]| causes.iter().any(|&cause| has(verdict, cause));
+    if verdict.is_green() {
+        "nothing needs a look"
+    } else if grave.any(|blocker| blocker.code != Cause::ModelUnsure) {
+        "needs a look"
+    } else if has_any(&[
+        Cause::FileUnjudged,
+        Cause::Fault,
+        Cause::WorkLost,
+        Cause::EventUnreadable,
+    ]) {
+        "not fully judged"
+    } else if has(verdict, Cause::Unverified) {
+        "not verified"
+    } else if verdict.judge.backend == Backend::Local {
+        "no file stands out"
+    } else if has(verdict, Cause::ModelUnsure) {
+        "unsure · no file stands out"
+    } else {
+        "unsure"
+    }
+}
+
+/// What was found comes first, then what there is to do, then how far to trust it.
+fn headline(verdict: &Verdict) -> String {
+    let is_caveat = |cause| matches!(cause, Cause::ModelFailed | Cause::LocalJudge | Cause::Stale);
+    let blockers = |caveats: bool| {
+        let told = verdict
+            .blockers
+            .iter()
+            .filter(|blocker| blocker.code != Cause::ModelUnsure);
+        told.filter(move |blocker| is_caveat(blocker.code) == caveats)
+            .map(|blocker| blocker.text.clone())
+    };
+    let mut parts: Vec<String> = blockers(false).collect();
+    parts.extend(
+        rules::summary(&verdict.rules, Outcome::Warn).filter(|_| !has(verdict, Cause::RuleFailed)),
+    );
+
+    let files = count(verdict.summary.files, "file");
+    if verdict.summary.files > 0 && verdict.is_green() {
+        parts.insert(0, format!("nothing needs a look in {files}"));
+    } else if verdict.summary.files > 0 && parts.is_empty() {
+        let doubt = if verdict.judge.backend == Backend::Jev {
+            "unsure: "
+        } else {
+            ""
+        };
+        parts.push(format!("{doubt}no file stands out among {files}"));
+    }
+    if !verdict.debris.is_empty() {
+        parts.push(format!(
+            "{} to strip",
+            count(verdict.debris.len(), "debris item")
+        ));
+    }
+    if !verdict.summary.skipped.is_empty() {
+        parts.push(format!(
+            "skipped {}",
+            text::some_of(&verdict.summary.skipped, 1)
+        ));
+    }
+    parts.extend(blockers(true));
+    text::one_line(&parts.join(" · ")).into_owned()
+}
+
+/// A few words that hold nothing from the repository, so that a status bar need not escape them.
+fn status(verdict: &Verdict) -> String {
+    let files = |flags: &[Flag]| {
+        let flagged = verdict.files.iter().filter_map(|file| file.flagged_by);
+        flagged.filter(|flag| flags.contains(flag)).count()
+    };
+    let words = |cause| match cause {
+        Cause::FalseClaim => "false claim".into(),
+        Cause::CheckFailed => "check failing".into(),
+        Cause::RuleFailed => "rule failed".into(),
+        Cause::RuleUnchecked => "rule not checked".into(),
+        Cause::FileFlagged => format!("{} to look at", files(&[Flag::Signal, Flag::Score])),
+        Cause::FileUnjudged => format!("{} not judged", files(&[Flag::Unjudged])),
+        Cause::Fault => "could not judge".into(),
+        Cause::WorkLost | Cause::EventUnreadable => "history incomplete".into(),
+        Cause::Unverified => format!("{} unverified", verdict.unverified.len()),
+        Cause::ModelUnsure => "unsure".into(),
+        Cause::ModelFailed => "Jev failed".into(),
+        Cause::LocalJudge => "local".into(),
+        Cause::Stale => "stale".into(),
+    };
+    let mut parts: Vec<String> = verdict
+        .blockers
+        .iter()
+        .map(|blocker| words(blocker.code))
+        .collect();
+    parts.dedup();
+    if parts.is_empty() {
+        "ok".into()
+    } else {
+        parts.join(", ")
+    }
+}
+
+fn judge(verdict: &Verdict) -> String {
+    match (&verdict.judge.model, verdict.look.model_p_ok) {
+        _ if has(verdict, Cause::Fault) => "not judged".into(),
+        _ if verdict.judge.failed => "Jev failed".into(),
+        _ if verdict.judge.backend == Backend::Local => "local judge".into(),
+        (Some(model), Some(p)) => format!("{} p(ok) {}", text::one_line(model), probability(p)),
+        _ => "nothing for Jev to read".into(),
+    }
+}
+
+fn why_quiet(verdict: &Verdict) -> Option<&'static str> {
+    let mut flagged = verdict.files.iter().filter(|file| file.flagged).peekable();
+    Some(match verdict.notify_only {
+        _ if verdict.interrupt => return None,
+        Some(Quiet::Tiny) => "the change is tiny and shows no risk",
+        Some(Quiet::Strip) => "it follows a strip",
+        Some(Quiet::Ignored) => "only ignored files changed",
+        None if flagged.peek().is_some() && flagged.all(|file| file.dismissed) => {
+            "you dismissed it"
+        }
+        None => return None,
+    })
+}
+
+/// What concerns the change as a whole, gravest topic first.
+fn remarks(verdict: &Verdict) -> Vec<Remark> {
+    let claim = verdict.false_claim.iter();
+    let mut remarks: Vec<Remark> = claim
+        .map(|claim| Remark::new(Topic::Claim, Tone::Look, claim.describe()))
+        .collect();
+    for check in &verdict.checks {
+        let tone = if check.failed() {
+            Tone::Look
+        } else {
+            Tone::Plain
+        };
+        let text = format!(
+            "{}: `{}`",
+            check.describe(),
+            text::shorten(&check.command, 60)
+        );
+        remarks.push(Remark::new(Topic::Checks, tone, text));
+    }
+    remarks.extend(rules::remarks(&verdict.rules));
+    remarks.extend(verdict.unverified.iter().map(|row| Remark {
+        path: Some(row.file.clone()),
+        line: Some(row.line),
+        ..Remark::new(
+            Topic::Unverified,
+            Tone::Unsure,
+            format!("{}:{} {}", row.file, row.line, row.summary),
+        )
+    }));
+
+    let summary = &verdict.summary;
+    if !summary.skipped.is_empty() {
+        remarks.push(Remark::new(
+            Topic::Skipped,
+            Tone::Muted,
+            text::some_of(&summary.skipped, SKIPPED_NAMED),
+        ));
+    }
+    if let Some(turn) = verdict.turn.filter(|turn| turn.files <= summary.files)
+        && turn.added + turn.removed < summary.added + summary.removed
+    {
+        let text = format!(
+            "the last one changed {}",
+            size(turn.files, turn.added, turn.removed)
+        );
+        remarks.push(Remark::new(Topic::Turn, Tone::Muted, text));
+    }
+
+    let stale = verdict
+        .stale
+        .then(|| "The working tree has changed since this verdict.".to_owned());
+    let notes = stale.into_iter().chain(verdict.notes.iter().cloned());
+    remarks.extend(notes.map(|note| Remark::new(Topic::Note, Tone::Unsure, note)));
+    remarks.extend(judge_trouble(verdict));
+    remarks
+}
+
+/// Why Jev did not judge, or not all of it.
+fn judge_trouble(verdict: &Verdict) -> Option<Remark> {
+    let judge = &verdict.judge;
+    let (tone, lead) = match (judge.backend, judge.failed) {
+        _ if has(verdict, Cause::Fault) => (Tone::Unsure, "Nothing was judged"),
+        (Backend::Jev, _) => (Tone::Unsure, "Jev answered only in part"),
+        (Backend::Local, true) => (
+            Tone::Unsure,
+            "Jev failed, so the local judge ranked the files",
+        ),
+        (Backend::Local, false) => (Tone::Muted, "Ranked locally, which is never green"),
+    };
+    Some(Remark::new(
+        Topic::Note,
+        tone,
+        format!("{lead}: {}", judge.error.as_ref()?),
+    ))
+}
+
+fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
+    // The local judge cannot tell what kind of change it is.
+    let told = file
+        .kind_top
+        .as_deref()
+        .filter(|_| !file.local || file.kind != super::rows::UNSURE);
+    let kind = told
+        .map(|top| text::one_line(top).replace('_', " ") + if file.kind == top { "" } else { "?" });
+    let debris = file.debris.iter().map(|(kind, &n)| count(n, kind.noun()));
+    let debris = debris.collect::<Vec<_>>().join(", ");
+    let asides = [
+        (file.status == Status::Added).then_some("new"),
+        (file.status == Status::Deleted).then_some("deleted"),
+        (file.author == Author::Person).then_some("your edit"),
+        (file.author == Author::Both).then_some("partly yours"),
+        file.dismissed.then_some("dismissed"),
+    ];
+    let (tone, otherwise) = match file.flagged_by {
+        Some(Flag::Unjudged) => (Tone::Unjudged, "not judged"),
+        Some(_) => (Tone::Look, "worth a look"),
+        None => (Tone::Muted, "not flagged"),
+    };
+    FileLabels {
+        tone,
+        score: file.attention.map_or_else(|| "--".into(), probability),
+        kind: kind.unwrap_or_else(|| otherwise.into()),
+        asides: asides.into_iter().flatten().map(str::to_owned).collect(),
+        debris: (!debris.is_empty()).then(|| format!("{debris} to strip")),
+        places: places(file),
+        standing: standing(file, policy),
+    }
+}
+
+/// Where to look, unless that is the whole file.
+fn places(file: &FileRow) -> Option<String> {
+    let flagged: Vec<&HunkRow> = file.hunks.iter().filter(|hunk| hunk.flagged).collect();
+    let is_whole =
+        matches!(file.status, Status::Added | Status::Deleted) && flagged.len() == file.hunks.len();
+    (!flagged.is_empty() && !is_whole)
+        .then(|| format!("at {}", text::some_of(&flagged, HUNKS_NAMED)))
+}
+
+/// Completes a sentence that starts with the file's path.
+fn standing(file: &FileRow, policy: &Policy) -> String {
+    let reason = file
+        .reasons
+        .iter()
+        .find(|reason| (reason.code == super::RULE) == (file.flagged_by == Some(Flag::Rule)));
+    let reason = reason.map_or("", |reason| &reason.text);
+    let (score, threshold) = (
+        file.attention.map(probability).unwrap_or_default(),
+        threshold(policy.file_threshold),
+    );
+    match file.flagged_by {
+        Some(Flag::Unjudged) => format!("was not judged, which forbids green: {reason}"),
+        Some(Flag::Signal) => format!("is flagged whatever Jev says: {reason}"),
+        Some(Flag::Rule) => format!("is flagged: it {reason}"),
+        Some(Flag::Score) => {
+            format!("is flagged: it scores {score}, and the threshold is {threshold}")
+        }
+        None => format!("is not flagged: it scores {score}, under the threshold of {threshold}"),
+    }
+}
+
+/// A setting is never rounded.
+fn threshold(p: f64) -> String {
+    Some(probability(p))
+        .filter(|shown| shown.parse() == Ok(p))
+        .unwrap_or_else(|| p.to_string())
+}
+
+fn size(files: usize, added: usize, removed: usize) -> String {
+    format!("{} +{added} -{removed}", count(files, "file"))
+}

@@ -1,0 +1,241 @@
+//! A verdict's rows: its files, their hunks and their debris.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Debris, FileLabels, FileRow, Flag, HunkRow, RULE, Reason, SIZE, Texts, UNJUDGED, round,
+};
+use crate::events::{Candidate, FileEvidence, Hunk, Policy, Run, Status};
+use crate::projections::rules::RuleRow;
+use crate::projections::{LastRun, State};
+use crate::repo_path::RepoPath;
+use crate::text;
+
+pub(super) const COSMETIC: &str = "cosmetic";
+pub(super) const UNSURE: &str = "unsure";
+
+/// Unjudged files first, then flagged ones, each by falling attention.
+pub(super) fn files(
+    pending: &[&FileEvidence],
+    rules: &[RuleRow],
+    policy: &Policy,
+    state: &State,
+    last: &LastRun,
+) -> Vec<FileRow> {
+    let Some(run) = last.shown() else {
+        return Vec::new();
+    };
+    let mut broken: BTreeMap<&RepoPath, Vec<&RuleRow>> = BTreeMap::new();
+    for rule in rules
+        .iter()
+        .filter(|rule| rule.failed() && policy.fold >= 2)
+    {
+        for path in &rule.paths {
+            broken.entry(path).or_default().push(rule);
+        }
+    }
+    let fault = fault(run, state).filter(|_| pending.is_empty());
+    let row = |file: &FileEvidence| {
+        let broken = [&file.path]
+            .into_iter()
+            .chain(&file.old_path)
+            .find_map(|path| broken.get(path));
+        let dismissed = last.dismissed.get(&file.path) == Some(&file.blob);
+        FileRow {
+            dismissed,
+            ..file_row(file, broken.map_or(&[], Vec::as_slice), run, policy)
+        }
+    };
+    let mut rows: Vec<FileRow> = pending.iter().copied().chain(&fault).map(row).collect();
+    let attention = |row: &FileRow| row.attention.unwrap_or(f64::INFINITY);
+    rows.sort_by(|a, b| {
+        b.flagged
+            .cmp(&a.flagged)
+            .then(attention(b).total_cmp(&attention(a)))
+    });
+    rows
+}
+
+/// Stands for the whole tree when a fault left no file to name, since only a row opens a popup.
+fn fault(run: &Run, state: &State) -> Option<FileEvidence> {
+    let error = run.judge.error.clone().filter(|_| run.judge.failed);
+    let mut whole = FileEvidence::new(RepoPath::new("."), Status::Modified, run.id.clone());
+    whole.unread = Some(error.or_else(|| state.loss())?);
+    Some(whole)
+}
+
+/// What its judge made of a file, before any signal counts. `None` if it was not read.
+fn score(file: &FileEvidence, policy: &Policy) -> Option<f64> {
+    let answer = file.jev.as_ref().map(|answer| answer.look);
+    let score = match file.unread {
+        // What Jev did read of a file can condemn it, but cannot clear it.
+        Some(_) => answer.filter(|&look| look >= policy.file_threshold),
+        None => answer.or(Some(file.local)),
+    };
+    score.map(round)
+}
+
+/// Why the lens flags `file`, if it does. Rules have no part in that.
+pub fn raises(file: &FileEvidence, policy: &Policy) -> Option<Flag> {
+    match score(file, policy) {
+        None => Some(Flag::Unjudged),
+        Some(_) if file.signals.iter().any(|signal| signal.decisive) => Some(Flag::Signal),
+        Some(score) => (score >= policy.file_threshold).then_some(Flag::Score),
+    }
+}
+
+fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy) -> FileRow {
+    let flagged_by = raises(file, policy).or((!broken.is_empty()).then_some(Flag::Rule));
+    let own_score = score(file, policy);
+    let attention = match flagged_by {
+        Some(Flag::Signal) => {
+            own_score.map(|score| round(score.max(file.local).max(policy.file_threshold)))
+        }
+        _ => own_score,
+    };
+
+    let mut debris = BTreeMap::new();
+    for candidate in file
+        .candidates
+        .iter()
+        .filter(|candidate| listed(candidate, policy).is_some())
+    {
+        *debris.entry(candidate.kind).or_default() += 1;
+    }
+
+    let answered_kind = file.jev.as_ref().and_then(|answer| answer.kind.as_ref());
+    let (kind, kind_top) = match answered_kind.map(|(top, confidence)| (top.as_str(), *confidence))
+    {
+        _ if attention.is_none() => (UNJUDGED, None),
+        _ if !broken.is_empty() => ("rule_violation", Some("rule_violation")),
+        // A harmless-sounding kind would turn the popup that the signal calls for into a line.
+        Some((COSMETIC | "routine", _)) | None if flagged_by == Some(Flag::Signal) => {
+            (UNSURE, Some("behavior_change"))
+        }
+        Some((top, confidence)) if confidence >= policy.kind_confidence => (top, Some(top)),
+        Some((top, _)) => (UNSURE, Some(top)),
+        None => (UNSURE, (!debris.is_empty()).then_some("debris")),
+    };
+
+    // A signal names its line. A score or a rule is about the whole file.
+    let by_signals_alone =
+        broken.is_empty() && own_score.is_some_and(|score| score < policy.file_threshold);
+    let signalled = signalled_hunks(file).filter(|_| by_signals_alone);
+    let hunk = |(index, hunk): (usize, &Hunk)| {
+        let flagged = flagged_by.is_some()
+            && signalled
+                .as_ref()
+                .is_none_or(|hunks| hunks.contains(&index));
+        HunkRow {
+            id: hunk.id.clone(),
+            line: hunk.line,
+            end_line: hunk.end_line,
+            added: hunk.added,
+            removed: hunk.removed,
+            symbol: hunk.symbol.clone().map(String::from),
+            prompt_index: hunk.prompt.and_then(|prompt| run.prompt_index(prompt)),
+            attention: if flagged { attention } else { own_score },
+            flagged,
+            fold: None,
+        }
+    };
+
+    FileRow {
+        path: file.path.clone(),
+        old_path: file.old_path.clone(),
+        status: file.status,
+        added: file.added,
+        removed: file.removed,
+        blob: file.blob.clone(),
+        author: file.author,
+        attention,
+        flagged: flagged_by.is_some(),
+        flagged_by,
+        dismissed: false,
+        local: file.jev.is_none(),
+        kind: kind.into(),
+        kind_top: kind_top.map(str::to_owned),
+        kind_confidence: answered_kind
+            .filter(|_| broken.is_empty())
+            .map(|(_, confidence)| *confidence),
+        prompt_index: file.prompt.and_then(|(prompt, _)| run.prompt_index(prompt)),
+        prompt_confidence: file.prompt.map(|(_, confidence)| confidence),
+        labels: FileLabels::default(),
+        hunks: file.hunks.iter().enumerate().map(hunk).collect(),
+        reasons: reasons(file, broken, flagged_by),
+        debris,
+    }
+}
+
+/// The hunks that hold the decisive signals, by index, unless one of those has no place.
+fn signalled_hunks(file: &FileEvidence) -> Option<Vec<usize>> {
+    let holder = |line: u32| {
+        let holds = |hunk: &Hunk| (hunk.line..=hunk.end_line).contains(&line);
+        file.hunks.iter().position(holds)
+    };
+    let decisive = file.signals.iter().filter(|signal| signal.decisive);
+    decisive.map(|signal| holder(signal.line?)).collect()
+}
+
+/// The local judge weighs size too, so it is named wherever the signals do not explain a rank.
+fn reasons(file: &FileEvidence, broken: &[&RuleRow], flagged_by: Option<Flag>) -> Vec<Reason> {
+    let reason = |code: &str, line, text: &str| Reason {
+        code: code.into(),
+        line,
+        text: text::one_line(text).into(),
+    };
+    let unread = file.unread.iter().map(|why| reason(UNJUDGED, None, why));
+    let rules = broken
+        .iter()
+        .map(|rule| reason(RULE, None, &format!("breaks rule {}", rule.name())));
+    let mut signals: Vec<_> = file.signals.iter().collect();
+    signals.sort_by_key(|signal| !signal.decisive);
+    let signals = signals
+        .iter()
+        .map(|signal| reason(&signal.code, signal.line, &signal.text));
+    let mut reasons: Vec<Reason> = unread.chain(rules).chain(signals).collect();
+    if file.jev.is_none() && (reasons.is_empty() || flagged_by == Some(Flag::Score)) {
+        reasons.push(reason(SIZE, None, &size_in_words(file)));
+    }
+    reasons
+}
+
+fn size_in_words(file: &FileEvidence) -> String {
+    let lines = text::count(file.added + file.removed, "line");
+    match (file.status, &file.old_path) {
+        (Status::Added, _) => format!("new file of {lines}"),
+        (Status::Deleted, _) => format!("deleted file of {lines}"),
+        (_, Some(old)) if file.added + file.removed == 0 => format!("moved from {old}"),
+        (_, Some(old)) => format!("{lines} changed, moved from {old}"),
+        _ => format!("{lines} changed"),
+    }
+}
+
+/// The probability at which `candidate` is listed. Jev's word overrides the local model's.
+fn listed(candidate: &Candidate, policy: &Policy) -> Option<f64> {
+    candidate
+        .jev
+        .or(candidate.local)
+        .filter(|&p| p >= policy.debris_threshold)
+}
+
+pub(super) fn debris(file: &FileEvidence, policy: &Policy, texts: Texts<'_>) -> Vec<Debris> {
+    let stored = file.candidate_lines.as_ref().and_then(texts);
+    let lines: Vec<Vec<String>> = stored
+        .and_then(|json| serde_json::from_str(&json).ok())
+        .unwrap_or_default();
+    let item = |(candidate, lines): (&Candidate, Vec<String>)| {
+        let p = round(listed(candidate, policy)?);
+        Some(Debris {
+            file: file.path.clone(),
+            line: candidate.line,
+            end_line: candidate.end_line,
+            kind: candidate.kind,
+            lines,
+            p,
+            local: candidate.jev.is_none(),
+            label: format!("debris: {} {}", candidate.kind.noun(), text::probability(p)),
+        })
+    };
+    file.candidates.iter().zip(lines).filter_map(item).collect()
+}
