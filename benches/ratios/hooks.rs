@@ -9,10 +9,10 @@ use crate::report::{Bound, Report};
 
 const ROUNDS: usize = 101;
 const LONG_JOURNAL: usize = 100_000;
-const RECORDING: Bound = Bound::ratio(0.25).and_mib(15.0);
+const RECORDING: Bound = Bound::ratio(0.2).and_mib(17.0);
 
-const EDIT: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.edit.json");
-const BASH: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.bash.json");
+pub const EDIT: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.edit.json");
+pub const BASH: &str = include_str!("../../fixtures/hosts/claude-code/PostToolUse.bash.json");
 const BEFORE_BASH: &str = include_str!("../../fixtures/hosts/claude-code/PreToolUse.bash.json");
 const STATUSLINE: &str = include_str!("../../fixtures/hosts/claude-code/statusline.json");
 

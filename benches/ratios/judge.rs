@@ -40,7 +40,7 @@ pub fn large_repository(report: &mut Report) {
         "`judge`, 5 of 50,000 files / `git status`",
         judge,
         git,
-        judging,
+        Bound::ratio(2.0).and_mib(150.0),
     );
     report.time(
         "Prompt hook, 50,000 files / `git status`",

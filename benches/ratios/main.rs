@@ -12,6 +12,7 @@ mod sandbox;
 mod hooks;
 mod judge;
 mod measure;
+mod pile;
 mod project;
 mod replay;
 mod report;
@@ -29,6 +30,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("journal", hooks::long_journal),
     ("gate", hooks::skipping_gate),
     ("statusline", hooks::statusline),
+    ("events", pile::events),
+    ("pile", pile::edit_hook),
     ("large", judge::large_repository),
     ("bytes", judge::bytes_sent),
     ("scaling", judge::scaling),

@@ -98,6 +98,8 @@ fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
 fn remarks(file: &FileRow) -> Vec<String> {
     let warnings = content::reasons(file).filter(|_| !file.flagged).count();
     let warnings = (warnings > 0).then(|| count(warnings, "warning"));
-    let labels = file.labels.asides.iter().chain(&file.labels.debris);
-    warnings.into_iter().chain(labels.cloned()).collect()
+    let debris: usize = file.debris.values().sum();
+    let debris = (debris > 0).then(|| count(debris, "debris item"));
+    let asides = file.labels.asides.iter().cloned();
+    warnings.into_iter().chain(debris).chain(asides).collect()
 }

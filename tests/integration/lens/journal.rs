@@ -95,7 +95,12 @@ fn one_off_runs_and_faults_are_events_of_their_own() {
     agent.turn("add a file", || agent.write("new.py", "n = 1\n"));
     sandbox.stdout(&["judge", "--base", "HEAD"]);
     let index = fs::read(sandbox.repo.join(".git/index")).unwrap();
-    let fault = agent.turn("break the index", || sandbox.write(".git/index", "broken"));
+    let fault = agent.turn("break the index", || {
+        sandbox.write(
+            ".git/index",
+            "not an index, and long enough to be read as one",
+        )
+    });
     assert_eq!(fault["blockers"][0]["code"], "fault");
 
     sandbox.write(".git/index", index);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::project;
 use crate::support::agent::{Agent, paths};
-use crate::support::sandbox::{Sandbox, stdout_of};
+use crate::support::sandbox::stdout_of;
 
 #[test]
 fn the_person_is_told_once_when_the_verdict_lands() {

@@ -21,7 +21,9 @@ fn every_lane_replays_from_events_alone() {
     let jev = scripted_jev();
     let mut sandbox = play(&jev);
     let events = sandbox.events();
-    let runs = events.iter().filter(|event| event["type"] == "judged");
+    let runs = events
+        .iter()
+        .filter(|event| event["type"] == "judged" || event["type"] == "compared");
     let requests = jev.requests().len();
     fs::remove_dir_all(sandbox.repo_data().join("objects")).unwrap();
     tamper(

@@ -6,6 +6,7 @@ mod feedback;
 mod fixture;
 mod folds;
 mod forget;
+mod migration;
 mod report;
 mod retention;
 mod story;

@@ -98,7 +98,7 @@ fn a_failed_or_a_local_judge_is_named_with_the_reason() {
         .env
         .retain(|name, _| name != "TYPESAFE_API_KEY" && name != "JEV_LENS_BASE_URL");
     scene.stdout(&["judge", "--force"]);
-    Terminal::review(&scene, 120, 20).wait_for("local ranking");
+    Terminal::review(&scene, 120, 20).wait_for("local judge");
 }
 
 #[test]
