@@ -14,7 +14,7 @@ use crate::change::diff;
 use crate::events::Status;
 use crate::projections::Verdict;
 use crate::projections::rules::RuleRow;
-use crate::projections::verdict::{FileRow, RULE, Reason, Remark, SIZE, Tone};
+use crate::projections::verdict::{FileRow, RULE, Reason, Remark, SIZE, Tone, Topic};
 use crate::text::{self, count};
 
 /// How much of a prompt stands above a diff. The overview has all of it.
@@ -45,7 +45,15 @@ fn labelled(label: &str, text: impl Into<String>) -> Row {
 
 /// What concerns the change as a whole.
 pub fn overview(verdict: &Verdict) -> Vec<Row> {
-    let mut rows: Vec<Row> = verdict.labels.remarks.iter().map(remark_row).collect();
+    // There is room here to name every skipped file.
+    let remarks = verdict
+        .labels
+        .remarks
+        .iter()
+        .filter(|remark| remark.topic != Topic::Skipped);
+    let mut rows: Vec<Row> = remarks.map(remark_row).collect();
+    let skipped = verdict.summary.skipped.iter();
+    rows.extend(skipped.map(|path| labelled("skipped", path.as_str())));
     if !rows.is_empty() {
         rows.push(Row::default());
     }
