@@ -97,14 +97,14 @@ macro_rules! events {
         pub enum Event {
             $($variant($payload),)*
             /// A type or version that this release does not know, or a payload it cannot read.
-            Unknown { kind: String, version: u32 },
+            Unknown(Encoded),
         }
 
         impl Event {
             pub fn encode(&self) -> Encoded {
                 let (kind, version, payload) = match self {
                     $(Self::$variant(payload) => ($name, $version, serde_json::to_string(payload)),)*
-                    Self::Unknown { kind, version } => (kind.as_str(), *version, Ok("{}".into())),
+                    Self::Unknown(encoded) => return encoded.clone(),
                 };
                 Encoded { kind: kind.into(), version, payload: payload.expect("payloads are plain data") }
             }
@@ -115,7 +115,7 @@ macro_rules! events {
                     ("judged", 1) => format_1::judged(payload),
                     _ => None,
                 };
-                known.unwrap_or_else(|| Self::Unknown { kind: kind.into(), version })
+                known.unwrap_or_else(|| Self::Unknown(Encoded { kind: kind.into(), version, payload: payload.into() }))
             }
         }
 

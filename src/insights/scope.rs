@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::events::{Event, JournalError, Record, Seq, Time};
+use crate::events::{Encoded, Event, JournalError, Record, Seq, Time};
 use crate::store::RepoDir;
 use crate::text;
 
@@ -50,7 +50,7 @@ impl Coverage {
             let record = row.decode();
             self.events += usize::from(record.ts >= since);
             // An earlier one counts too, since later decisions may have rested on it.
-            if let Event::Unknown { kind, version } = &record.event {
+            if let Event::Unknown(Encoded { kind, version, .. }) = &record.event {
                 self.note_undecodable(kind, *version, record.seq);
             }
             visit(record);

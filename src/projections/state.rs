@@ -10,7 +10,8 @@ use super::delivery::DeliveryState;
 use super::rules::RulesState;
 use super::turns::Turns;
 use crate::events::{
-    BaselineReason, Event, Mode, Note, Position, Record, Reviewed, Seq, Time, Tracked, TurnSpan,
+    BaselineReason, Encoded, Event, Mode, Note, Position, Record, Reviewed, Seq, Time, Tracked,
+    TurnSpan,
 };
 use crate::git::Oid;
 use crate::privacy::Redacted;
@@ -134,7 +135,7 @@ impl State {
                 self.spans = spans;
             }
             Event::Reviewed(review) => self.on_reviewed(seq, ts, review),
-            Event::Unknown { kind, .. } => {
+            Event::Unknown(Encoded { kind, .. }) => {
                 self.unknown_events += 1;
                 self.unreadable.count += 1;
                 self.unreadable.first.get_or_insert((seq, kind.clone()));

@@ -134,7 +134,7 @@ impl Dice {
             }
         }
         assert_eq!(
-            matches!(event, Event::Unknown { .. }),
+            matches!(event, Event::Unknown(_)),
             kind == "from_the_future",
             "{kind}"
         );
