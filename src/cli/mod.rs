@@ -23,6 +23,7 @@ mod uninstall;
 mod verdict;
 mod why;
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
@@ -32,7 +33,7 @@ use clap::{Parser, Subcommand};
 
 use self::context::Context;
 use crate::display::{RED, paint};
-use crate::hosts::Host;
+use crate::hosts::{self, Host};
 use crate::judge::worker;
 use crate::settings::Settings;
 use crate::store::{Store, diagnostics};
@@ -148,6 +149,11 @@ pub fn main() -> ExitCode {
                 .map(|args| args.host)
                 .map_err(Into::into),
         );
+        return ExitCode::SUCCESS;
+    }
+    // Some hosts drop the arguments of a plugin's hook, and deny the tool if the command fails.
+    if args.len() == 1 && hosts::calling_plugin().is_some() && !io::stdin().is_terminal() {
+        hooks::run(Ok(Host::default()));
         return ExitCode::SUCCESS;
     }
     let cli =

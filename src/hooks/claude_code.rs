@@ -18,6 +18,10 @@ const COMMAND_PREFIX: &str = "jev-lens:";
 
 /// `None` for an event that we know and have no use for.
 pub fn parse(payload: &Value) -> Result<Option<Input>> {
+    // Copilot CLI's payloads are much like these, but a failed command looks like a success.
+    if payload.get("timestamp").is_some() {
+        return Ok(None);
+    }
     let field = |pointer| string_at(payload, pointer);
     let happening = match field("/hook_event_name").unwrap_or_default().as_str() {
         "SessionStart" => Happening::SessionStart {

@@ -1,6 +1,12 @@
 //! The coding agents that jev-lens knows.
 
+use std::fs;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::platform;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -43,4 +49,12 @@ impl Host {
     pub fn always_asks(self) -> bool {
         self == Self::ClaudeCode
     }
+}
+
+/// The folder of our Claude Code plugin, if a host started this process for that plugin.
+pub fn calling_plugin() -> Option<PathBuf> {
+    let root = PathBuf::from(platform::env_var("CLAUDE_PLUGIN_ROOT")?);
+    let manifest = fs::read(root.join(".claude-plugin/plugin.json")).ok()?;
+    let manifest: Value = serde_json::from_slice(&manifest).ok()?;
+    (manifest["name"] == "jev-lens").then_some(root)
 }

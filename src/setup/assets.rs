@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
+use serde_json::Value;
 
 use super::Binary;
 
@@ -39,10 +40,16 @@ fn naming_binary(path: &Path, text: &str, binary: &Binary) -> String {
             "{text}\nOn this machine `jev-lens` is not on PATH. Run it as `{command}`.\n"
         );
     }
-    let quoted = serde_json::Value::from(binary.path.as_str());
-    [r#""command": "#, "BINARY = "]
-        .iter()
-        .fold(text.to_owned(), |text, lead| {
-            text.replace(&format!("{lead}\"jev-lens\""), &format!("{lead}{quoted}"))
-        })
+    let quoted = Value::from(binary.path.as_str());
+    let hook = Value::from(format!("{} hook", binary.shell_word())).to_string();
+    let hook = hook.strip_suffix('"').unwrap_or(&hook);
+    [
+        (r#""command": "#, r#""jev-lens""#, quoted.to_string()),
+        (r#""command": "#, r#""jev-lens hook"#, hook.to_owned()),
+        ("BINARY = ", r#""jev-lens""#, quoted.to_string()),
+    ]
+    .iter()
+    .fold(text.to_owned(), |text, (lead, bare, full)| {
+        text.replace(&format!("{lead}{bare}"), &format!("{lead}{full}"))
+    })
 }

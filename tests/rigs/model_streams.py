@@ -56,7 +56,7 @@ def responses(step: Json) -> Iterator[str]:
 
 
 def chat(step: Json) -> Iterator[str]:
-    """OpenCode."""
+    """OpenCode and Copilot CLI."""
     if "tool" in step:
         function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
         call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}

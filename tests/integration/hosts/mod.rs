@@ -4,11 +4,13 @@ mod doctor;
 mod login;
 mod real_claude;
 mod real_codex;
+mod real_copilot;
 mod real_opencode;
 mod release;
 pub mod rig;
 mod scenario;
 mod setup;
+mod upgrade;
 mod wire;
 
 use std::os::unix::fs::symlink;

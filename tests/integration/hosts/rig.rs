@@ -1,4 +1,4 @@
-//! Runs the real Claude Code, Codex and OpenCode against a scripted model. Linux only.
+//! Runs the real Claude Code, Codex, OpenCode and Copilot CLI against a scripted model. Linux only.
 //!
 //! A *rig* is a sandbox with its own network, mount and process namespaces: loopback only, and
 //! everything started in it, detached judges included, ends when it is dropped. Files are not
@@ -138,6 +138,13 @@ impl Rig {
         self.exec("opencode", &["run", prompt])
     }
 
+    /// Plays one turn of `copilot -p`, with the repository trusted and every tool allowed.
+    #[track_caller]
+    pub fn copilot(&self, prompt: &str, steps: Value) -> String {
+        self.script(steps);
+        self.exec("copilot", &["--allow-all", "-p", prompt])
+    }
+
     /// The pending verdict, once every recorded stop has been judged.
     #[track_caller]
     pub fn verdict(&self) -> Value {
@@ -199,6 +206,7 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         format!("@anthropic-ai/claude-code-linux-{arch}"),
         format!("@openai/codex-linux-{arch}/vendor/{cpu}-unknown-linux-musl/bin"),
         format!("@opencode/cli-linux-{arch}/bin"),
+        format!("@github/copilot-linux-{arch}"),
     ];
     let mut path = String::new();
     for folder in folders.map(|folder| hosts.join("node_modules").join(folder)) {
@@ -217,7 +225,11 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         .set("TMPDIR", tmp.display())
         .set("ANTHROPIC_API_KEY", MODEL_KEY)
         .set("ANTHROPIC_BASE_URL", model_url())
-        .set("SCRIPTED_API_KEY", MODEL_KEY);
+        .set("SCRIPTED_API_KEY", MODEL_KEY)
+        .set("COPILOT_OFFLINE", true)
+        .set("COPILOT_ALLOW_ALL", true)
+        .set("COPILOT_MODEL", "scripted")
+        .set("COPILOT_PROVIDER_BASE_URL", model_url() + "/v1");
     for switch in [
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_AUTOUPDATER",

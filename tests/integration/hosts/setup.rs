@@ -255,10 +255,9 @@ fn hooks_call_the_link_on_path_rather_than_the_file_behind_it() {
         let groups = codex["hooks"]["Stop"].as_array().unwrap();
         assert_eq!(groups.len(), 2);
         let words = shlex::split(groups[1]["hooks"][0]["command"].as_str().unwrap()).unwrap();
-        assert_eq!(
-            json_at(sandbox, hook)["hooks"]["Stop"][0]["hooks"][0]["command"],
-            words[0]
-        );
+        let claude = &json_at(sandbox, hook)["hooks"]["Stop"][0]["hooks"][0];
+        let command = shlex::split(claude["command"].as_str().unwrap()).unwrap();
+        assert_eq!(command, [&words[0], "hook"]);
         PathBuf::from(&words[0])
     };
     assert_eq!(called(&sandbox), Path::new(BINARY).canonicalize().unwrap());
