@@ -1,6 +1,7 @@
 //! What a release ships beside the binary.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::Value;
@@ -74,4 +75,22 @@ fn the_man_page_covers_nested_commands_and_their_flags_but_no_hidden_one() {
         assert!(page.contains(part), "{part}");
     }
     assert!(!page.contains("jev-lens worker"));
+}
+
+#[test]
+fn the_workflows_run_only_scripts_that_can_be_run_and_on_no_deprecated_runner() {
+    let script = regex::Regex::new(r"run: ((?:scripts|\.ci)/\S+)").unwrap();
+    let mut scripts = Vec::new();
+    for name in ["ci", "release"] {
+        let text = fs::read_to_string(format!("{CHECKOUT}/.github/workflows/{name}.yml")).unwrap();
+        scripts.extend(script.captures_iter(&text).map(|it| it[1].to_owned()));
+        for runner in ["ubuntu-20", "ubuntu-22", "macos-13", "macos-14"] {
+            assert!(!text.contains(runner), "{name}: {runner}");
+        }
+    }
+    assert!(scripts.contains(&"scripts/archive".to_owned()));
+    for script in scripts {
+        let file = Path::new(CHECKOUT).join(&script).metadata().unwrap();
+        assert_ne!(file.permissions().mode() & 0o100, 0, "{script}");
+    }
 }
