@@ -1,6 +1,7 @@
 //! Settings, resolved once per process. `docs/settings.md` lists them.
 
 pub mod credentials;
+mod file;
 mod policy;
 pub mod values;
 
@@ -11,8 +12,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
+pub use self::file::{update_user_config, user_config_path};
 use self::values::{Values, at_least, one_of, probability, switch};
-pub use self::values::{update_user_config, user_config_path};
 use crate::events::gate::Gate;
 use crate::events::{Mode, Policy, Thresholds};
 use crate::platform;
@@ -38,6 +39,9 @@ pub struct Remediation {
 pub struct Settings {
     mode: Mode,
     off_paths: Vec<PathBuf>,
+    /// Whether `mode`, `off_paths` or `dir` cannot be read, so that it is not known what may be
+    /// recorded, or where.
+    pub may_be_off: bool,
     local_everywhere: bool,
     local_paths: Vec<PathBuf>,
     pub base_url: Option<String>,
@@ -62,7 +66,7 @@ pub struct Settings {
     pub thresholds: Thresholds,
     pub retention: Duration,
     pub remediation: Remediation,
-    /// Values that were refused. Each has its default instead.
+    /// Values that were refused. Each has its default instead, or its safest value if it protects.
     pub problems: Vec<String>,
 }
 
@@ -90,6 +94,15 @@ impl Settings {
         }
         let proof_wait = millis(values.get("proof_wait_ms", at_least(0)).unwrap_or(3000));
         let retention_days = values.get("retention_days", at_least(0)).unwrap_or(30);
+        // Shadow mode silences the gate, so it is the weakest.
+        let given = values.all("mode", one_of(&modes));
+        let mode = [Mode::Off, Mode::Active, Mode::Shadow]
+            .into_iter()
+            .find(|mode| given.contains(mode));
+        let off_paths = directories(&mut values, "off_paths");
+        let local_paths = directories(&mut values, "local_paths");
+        let judges = [("jev", false), ("local", true)];
+        let is_local = values.safest("judge", &[false, true], one_of(&judges));
         let dir = values
             .get("dir", text)
             .unwrap_or_else(|| "~/.claude/jev-lens".into());
@@ -102,11 +115,13 @@ impl Settings {
             }
         }
         Self {
-            mode: values.get("mode", one_of(&modes)).unwrap_or_default(),
-            off_paths: directories(&mut values, "off_paths"),
-            local_everywhere: values.get("judge", one_of(&[("jev", false), ("local", true)]))
-                == Some(true),
-            local_paths: directories(&mut values, "local_paths"),
+            mode: mode.unwrap_or_default(),
+            off_paths,
+            may_be_off: ["mode", "off_paths", "dir"]
+                .iter()
+                .any(|name| values.is_in_doubt(name)),
+            local_everywhere: is_local == Some(true) || values.is_in_doubt("local_paths"),
+            local_paths,
             base_url: base_url(&mut values),
             data_dir: expand_home(&dir),
             model: values
@@ -126,11 +141,15 @@ impl Settings {
                 .get("proof", switch)
                 .unwrap_or(true)
                 .then_some(proof_wait),
-            gate: values.get("gate", one_of(&gates)).unwrap_or_default(),
-            auto_mode: values
-                .get("auto_mode", one_of(&auto_modes))
+            gate: values
+                .safest("gate", &gates.map(|it| it.1), one_of(&gates))
                 .unwrap_or_default(),
-            stop_check: values.get("stop_check", switch).unwrap_or(false),
+            auto_mode: values
+                .safest("auto_mode", &auto_modes.map(|it| it.1), one_of(&auto_modes))
+                .unwrap_or_default(),
+            stop_check: values
+                .safest("stop_check", &[false, true], switch)
+                .unwrap_or(false),
             thresholds: Thresholds {
                 auto: values.get("auto_threshold", auto_threshold).unwrap_or(0.85),
                 review: values.get("review_threshold", probability).unwrap_or(0.6),
@@ -206,8 +225,9 @@ fn directories(values: &mut Values, name: &str) -> Vec<PathBuf> {
     for entry in &entries {
         let is_whole = entry.starts_with(['/', '~']);
         let is_one_name = !entry.contains(['*', '?', ',', '$']) || expand_home(entry).exists();
-        if !is_whole || !is_one_name {
-            values.problems.push(format!(
+        // A byte that was not UTF-8 has been replaced, so the path is not the one meant.
+        if !is_whole || !is_one_name || entry.contains(char::REPLACEMENT_CHARACTER) {
+            values.refuse(name, format!(
                 "`{name}` in {} has `{}`; list each directory by its whole path, without wildcards, as in [~/work, /srv/code]",
                 user_config_path().display(),
                 crate::text::one_line(entry),

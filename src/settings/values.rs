@@ -1,13 +1,9 @@
 //! Where settings come from: the environment first, then the user's config file.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::{fs, io};
-
-use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{platform, text};
+use super::file::{self, Entry};
+use crate::{platform, privacy, text};
 
 /// Each setting's name in the config file, and the variables that override it, first one first.
 const SETTINGS: &[(&str, &[&str])] = &[
@@ -49,74 +45,141 @@ const SETTINGS: &[(&str, &[&str])] = &[
     ("remediation.model", &[]),
 ];
 
-pub fn user_config_path() -> PathBuf {
-    platform::config_dir().join("jev-lens").join("config.yaml")
+pub fn is_setting(name: &str) -> bool {
+    SETTINGS.iter().any(|(known, _)| *known == name)
 }
 
 /// Raw values, and every problem met while reading them.
-#[derive(Default)]
 pub struct Values {
-    config: BTreeMap<String, Value>,
+    entries: Vec<Entry>,
+    /// The settings that were given in a way that could not be used.
+    refused: Vec<String>,
+    /// Those that a variable settles, whatever the file says.
+    overridden: Vec<String>,
+    /// Whether a whole file could not be read, so that any setting may have been given.
+    file_is_lost: bool,
     pub problems: Vec<String>,
 }
 
 impl Values {
     pub fn load() -> Self {
-        let mut values = Self::default();
-        match read_config().and_then(|yaml| parse(&yaml)) {
-            Ok(config) => values.config = config,
-            Err(error) => values.problems.push(format!("{error:#}")),
+        let mut problems = Vec::new();
+        let (entries, file_is_lost) = file::load(&mut problems);
+        let mut refused = Vec::new();
+        for entry in entries
+            .iter()
+            .filter(|it| !it.is_sound || !is_setting(&it.name))
+        {
+            // Wrong indentation puts one setting inside another, and a name may be spelled loosely.
+            let meant = |name: &str| name.trim().replace(['-', ' '], "_");
+            refused.extend(entry.name.split('.').map(meant));
+            if entry.is_sound {
+                let names: Vec<&str> = SETTINGS.iter().map(|(name, _)| *name).collect();
+                problems.push(format!(
+                    "{} has an unknown setting `{}`; the settings are {}",
+                    entry.file.display(),
+                    text::one_line(&entry.name),
+                    names.join(", "),
+                ));
+            }
         }
-        let known = |key: &&String| SETTINGS.iter().any(|(name, _)| name == key);
-        for key in values.config.keys().filter(|key| !known(key)) {
-            let names: Vec<&str> = SETTINGS.iter().map(|(name, _)| *name).collect();
-            values.problems.push(format!(
-                "{} has an unknown setting `{}`; the settings are {}",
-                user_config_path().display(),
-                text::one_line(key),
-                names.join(", "),
-            ));
+        Self {
+            entries,
+            refused,
+            overridden: Vec::new(),
+            file_is_lost,
+            problems,
         }
-        values
     }
 
     /// The setting read by `parse`, whose error says what a valid value is.
     pub fn get<T>(
         &mut self,
         name: &str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
+        parse: impl FnMut(&str) -> Result<T, String>,
     ) -> Option<T> {
-        let (origin, value) = from_env(name).or_else(|| {
-            let origin = format!("`{name}` in {}", user_config_path().display());
-            Some((origin, scalar(self.config.get(name)?)?))
-        })?;
-        parse(&value)
-            .map_err(|valid| {
-                let value = crate::privacy::redact(&value);
-                let problem = format!(
-                    "{origin} is `{}`; set it to {valid}",
-                    text::one_line(&value)
-                );
-                self.problems.push(problem);
-            })
-            .ok()
+        self.all(name, parse).into_iter().next()
+    }
+
+    /// A protective setting, whose `options` go from the weakest to the safest. Of several values
+    /// the safest holds, and one that cannot be read counts as the last option.
+    pub fn safest<T: Copy + PartialEq>(
+        &mut self,
+        name: &str,
+        options: &[T],
+        parse: impl FnMut(&str) -> Result<T, String>,
+    ) -> Option<T> {
+        let mut given = self.all(name, parse);
+        given.extend(options.last().filter(|_| self.is_in_doubt(name)));
+        options.iter().rfind(|it| given.contains(it)).copied()
+    }
+
+    /// Whether the user may have given `name` a value that we do not have. Ask once it is read.
+    pub fn is_in_doubt(&self, name: &str) -> bool {
+        let is_overridden = self.overridden.iter().any(|known| known == name);
+        !is_overridden && (self.file_is_lost || self.refused.iter().any(|known| known == name))
+    }
+
+    /// Notes a value that cannot be used.
+    pub fn refuse(&mut self, name: &str, problem: String) {
+        self.refused.push(name.to_owned());
+        self.problems.push(problem);
+    }
+
+    /// The variable's value if it is valid, and else each valid one in the config.
+    pub fn all<T>(
+        &mut self,
+        name: &str,
+        mut parse: impl FnMut(&str) -> Result<T, String>,
+    ) -> Vec<T> {
+        let mut problems = Vec::new();
+        let mut check = |origin: String, value: &str, is_list: bool| {
+            let parsed = if is_list {
+                Err("one value, not a list".into())
+            } else {
+                parse(value)
+            };
+            let complain = |valid| {
+                let value = privacy::redact(value);
+                let value = text::one_line(&value);
+                problems.push(format!("{origin} is `{value}`; set it to {valid}"));
+            };
+            parsed.map_err(complain).ok()
+        };
+        let in_env = from_env(name).and_then(|(variable, value)| check(variable, &value, false));
+        let valid = match in_env {
+            Some(value) => {
+                self.overridden.push(name.to_owned());
+                vec![value]
+            }
+            None => (self.entries.iter().filter(|entry| entry.name == name))
+                .filter_map(|entry| {
+                    let origin = format!("`{name}` in {}", entry.file.display());
+                    check(origin, &scalar(&entry.value)?, entry.value.is_array())
+                })
+                .collect(),
+        };
+        for problem in problems {
+            self.refuse(name, problem);
+        }
+        valid
     }
 
     /// A YAML list, or items separated by colons.
     pub fn list(&self, name: &str) -> Vec<String> {
-        let joined = match (from_env(name), self.config.get(name)) {
-            (Some((_, joined)), _) => Some(joined),
-            (None, Some(Value::Array(items))) => return items.iter().filter_map(scalar).collect(),
-            (None, value) => value.and_then(scalar),
+        let split = |joined: &str| {
+            let items = joined.split(':').map(str::trim);
+            Vec::from_iter(items.filter(|item| !item.is_empty()).map(str::to_owned))
         };
-        let items = joined
-            .iter()
-            .flat_map(|joined| joined.split(':'))
-            .map(str::trim);
-        items
-            .filter(|item| !item.is_empty())
-            .map(str::to_owned)
-            .collect()
+        if let Some((_, joined)) = from_env(name) {
+            return split(&joined);
+        }
+        let entries = self.entries.iter().filter(|entry| entry.name == name);
+        let items = entries.flat_map(|entry| match &entry.value {
+            Value::Array(items) => items.iter().filter_map(scalar).collect(),
+            value => split(&scalar(value).unwrap_or_default()),
+        });
+        items.collect()
     }
 }
 
@@ -133,73 +196,6 @@ fn scalar(value: &Value) -> Option<String> {
         Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
         other => Some(other.to_string()),
     }
-}
-
-fn read_config() -> Result<String> {
-    let path = user_config_path();
-    match fs::read_to_string(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.with_context(|| format!("cannot read {} as UTF-8 text", path.display())),
-    }
-}
-
-/// The settings in `yaml`, under lower-case names, with nested ones joined by a dot.
-fn parse(yaml: &str) -> Result<BTreeMap<String, Value>> {
-    let mut flat = BTreeMap::new();
-    if yaml.is_empty() {
-        return Ok(flat);
-    }
-    let top: Option<BTreeMap<String, Value>> = serde_saphyr::from_str(yaml).map_err(|error| {
-        let cause = error.to_string();
-        let cause = cause.lines().next().unwrap_or_default();
-        anyhow::anyhow!(
-            "{} must be YAML with one `name: value` a line: {cause}",
-            user_config_path().display()
-        )
-    })?;
-    for (key, value) in top.unwrap_or_default() {
-        let key = key.to_lowercase();
-        match value {
-            Value::Object(nested) => flat.extend(
-                nested
-                    .into_iter()
-                    .map(|(inner, value)| (format!("{key}.{}", inner.to_lowercase()), value)),
-            ),
-            Value::Null => {}
-            value => drop(flat.insert(key, value)),
-        }
-    }
-    Ok(flat)
-}
-
-/// Sets top-level scalar settings in the user's config, keeping its other lines as they are.
-pub fn update_user_config(changes: &[(&str, String)]) -> Result<()> {
-    let yaml = read_config()?;
-    parse(&yaml)?;
-    let updated = with_changes(&yaml, changes);
-    parse(&updated)?;
-    // Through a link, as dotfile managers make them, rather than over it.
-    let path = user_config_path();
-    let path = path.canonicalize().unwrap_or(path);
-    platform::create_private_dir(path.parent().context("the config file has no directory")?)?;
-    platform::write_private(&path, updated.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn with_changes(yaml: &str, changes: &[(&str, String)]) -> String {
-    let line_end = if yaml.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut lines: Vec<String> = yaml.lines().map(str::to_owned).collect();
-    for (name, value) in changes {
-        let sets_it = |line: &&mut String| {
-            let key = line.trim_start_matches('\u{feff}').split(':').next();
-            key.is_some_and(|key| key.trim_end().eq_ignore_ascii_case(name))
-        };
-        match lines.iter_mut().find(sets_it) {
-            Some(line) => *line = format!("{name}: {value}"),
-            None => lines.push(format!("{name}: {value}")),
-        }
-    }
-    lines.join(line_end) + line_end
 }
 
 pub fn probability(value: &str) -> Result<f64, String> {
@@ -241,28 +237,5 @@ pub fn one_of<T: Copy>(options: &[(&str, T)]) -> impl Fn(&str) -> Result<T, Stri
             let names: Vec<&str> = options.iter().map(|(name, _)| *name).collect();
             format!("one of {}", names.join(", "))
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_config_saved_on_windows_reads_like_a_clean_one() {
-        let clean = parse("green: 0.8\nremediation:\n  enabled: true\n").unwrap();
-        let saved = "\u{feff}# Mine\r\n\r\nGreen: 0.8\r\nRemediation:\r\n  Enabled: true\r\n";
-        assert_eq!(parse(saved).unwrap(), clean);
-        assert_eq!(clean["remediation.enabled"], true);
-        assert!(parse("# only a comment\n").unwrap().is_empty());
-    }
-
-    #[test]
-    fn an_update_keeps_comments_and_line_endings() {
-        let changes = [("green", "0.8".to_owned()), ("gate", "strict".to_owned())];
-        assert_eq!(
-            with_changes("# mine\r\nGreen: 0.9\r\n", &changes),
-            "# mine\r\ngreen: 0.8\r\ngate: strict\r\n"
-        );
     }
 }
