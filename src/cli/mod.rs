@@ -28,11 +28,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use clap::{Parser, Subcommand};
 
 use self::context::Context;
 use crate::display::{RED, paint};
+use crate::hosts::claude_code::calling_plugin;
 use crate::hosts::{self, Host};
 use crate::judge::worker;
 use crate::settings::Settings;
@@ -131,9 +132,9 @@ enum Command {
 
 #[derive(Parser)]
 struct HookArgs {
-    /// The agent that sends the payload
-    #[arg(long, value_enum, default_value_t)]
-    host: Host,
+    /// The agent that sends the payload; by default, the payload tells
+    #[arg(long, value_enum)]
+    host: Option<Host>,
 }
 
 pub fn main() -> ExitCode {
@@ -152,8 +153,8 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     // Some hosts drop the arguments of a plugin's hook, and deny the tool if the command fails.
-    if args.len() == 1 && hosts::calling_plugin().is_some() && !io::stdin().is_terminal() {
-        hooks::run(Ok(Host::default()));
+    if args.len() == 1 && calling_plugin().is_some() && !io::stdin().is_terminal() {
+        hooks::run(Ok(None));
         return ExitCode::SUCCESS;
     }
     let cli =
@@ -199,6 +200,17 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
                     .and_then(|dir| Ok(env::set_current_dir(dir)?))
                     .map(|()| args.host),
             );
+            return Ok(ExitCode::SUCCESS);
+        }
+        // Served from there, it could not tell whether the repository allows sending.
+        Some(Command::Mcp(_))
+            if hosts::project_dir().is_none()
+                && calling_plugin()
+                    .is_some_and(|it| real_dir.as_ref().is_ok_and(|dir| *dir == it)) =>
+        {
+            crate::mcp::serve(|| {
+                bail!("jev-lens does not support this agent, which does not name its project")
+            })?;
             return Ok(ExitCode::SUCCESS);
         }
         command => command.unwrap_or_else(|| Command::Judge(verdict::JudgeArgs::default())),

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 
 use super::context::{Context, confirm, print, terminal_width};
 use super::login;
 use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
 use crate::events::gate::Gate;
-use crate::hosts::Host;
+use crate::hosts::{self, Host};
 use crate::settings::{self, credentials};
-use crate::setup::{self, Binary, Target};
+use crate::setup::{self, Binary, Status, Target};
 use crate::{platform, rules, text};
 
 /// `uninstall` takes these too.
@@ -39,11 +38,12 @@ impl Args {
         wanted: impl Fn(&Target) -> bool,
     ) -> Result<Vec<Target>> {
         let project = self.project.then(|| context.root()).transpose()?;
-        let hosts = Host::value_variants().iter();
-        let all = hosts.map(|&host| Target::new(host, project.as_deref(), binary));
-        let chosen =
-            |it: &Target| self.host.contains(&it.host) || (self.host.is_empty() && wanted(it));
-        Ok(all.filter(chosen).collect())
+        Ok(Target::chosen(
+            &self.host,
+            project.as_deref(),
+            binary,
+            wanted,
+        ))
     }
 
     /// Whether to carry out the plan that was printed. Says so if not.
@@ -61,15 +61,25 @@ impl Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let binary = Binary::current()?;
-    let targets = args.targets(context, &binary, |target| setup::is_present(target.host))?;
+    let targets = args.targets(context, &binary, |target| {
+        setup::is_present(target.host) || target.is_installed()
+    })?;
     ensure!(
         !targets.is_empty(),
-        "found none of Claude Code, Codex and OpenCode; install one, or name it with --host"
+        "found none of {}; install one, or name it with --host",
+        hosts::names()
     );
     let (mut to_install, mut complete) = (Vec::new(), true);
     for target in &targets {
         print_heading(target)?;
-        if args.project && Target::new(target.host, None, &binary).is_installed() {
+        let mut upgrade = None;
+        if let Some(check) = setup::check_version(target.host) {
+            let remedy = check.remedy.unwrap_or_default();
+            print_trouble(&format!("{}; {remedy}", check.message))?;
+            upgrade = (check.status == Status::Fail).then_some(remedy);
+            complete &= upgrade.is_none();
+        }
+        if target.is_needless(&binary) {
             print("  already set up for all repositories")?;
             continue;
         }
@@ -78,7 +88,8 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             Ok(steps) if steps.is_empty() && uneditable.is_empty() => print("  up to date")?,
             Ok(steps) => {
                 print_steps(&steps)?;
-                to_install.push((target, uneditable.is_empty()));
+                let edit = (!uneditable.is_empty()).then(|| "make the edit above".into());
+                to_install.push((target, upgrade.or(edit)));
             }
             Err(error) => {
                 print_trouble(&error)?;
@@ -99,19 +110,13 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if !to_install.is_empty() && !args.approves()? {
         return Ok(status);
     }
-    for (target, whole) in to_install {
+    for (target, first) in to_install {
         target.install()?;
-        let (title, next) = (target.title(), target.next_step());
-        if whole {
-            print_paragraph(&format!(
-                "{} {title} is set up. Next, {next}.",
-                paint(GREEN, "✓")
-            ))?;
-        } else {
-            print_paragraph(&format!(
-                "{title} needs the edit above. After that, {next}."
-            ))?;
-        }
+        let (name, next) = (target.host.name(), target.next_step());
+        print_paragraph(&match first {
+            None => format!("{} {name} is set up. Next, {next}.", paint(GREEN, "✓")),
+            Some(first) => format!("{name} is not ready: {first}. After that, {next}."),
+        })?;
     }
     if !args.yes && io::stdin().is_terminal() {
         make_offers(context)?;
@@ -175,7 +180,7 @@ fn turn_on(name: &str, value: &str) -> Result<()> {
 
 pub fn print_heading(target: &Target) -> Result<()> {
     let place = paint(DIM, short(target.config_dir()));
-    print(format!("{}  {place}", paint(BOLD, target.title())))
+    print(format!("{}  {place}", paint(BOLD, target.host.name())))
 }
 
 pub fn print_steps(steps: &[(&Path, String)]) -> Result<()> {

@@ -31,7 +31,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if !removable.is_empty() && args.approves()? {
         for target in &removable {
             target.uninstall()?;
-            print(format!("Removed from {}.", target.title()))?;
+            print(format!("Removed from {}.", target.host.name()))?;
         }
         print_paragraph(
             "Your settings, rules, key and history stay. `jev-lens login --remove` deletes the \

@@ -2,23 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use crate::platform;
-
-/// Variables that hosts set in the shell of their tools.
-const SIGNS: [&str; 5] = [
-    "CLAUDECODE",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "OPENCODE",
-];
+use crate::{hosts, platform};
 
 /// Fails in a host's tool shell. `command` is one that only a person may run.
 pub fn require_person(command: &str) -> Result<()> {
-    if let Some(sign) = SIGNS
-        .into_iter()
-        .find(|sign| platform::env_var(sign).is_some())
-    {
+    let mut signs = hosts::every(|row| row.shell_signs);
+    if let Some(sign) = signs.find(|sign| platform::env_var(sign).is_some()) {
         bail!(
             "`jev-lens {command}` is the person's decision, and this is an agent's shell ({sign} is set); run it in your own terminal"
         );

@@ -9,19 +9,22 @@ use serde_json::{Value, json};
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
+use super::wire::Wire;
 use crate::events::{Ending, Session};
-use crate::hosts::Host;
+use crate::hosts::claude_code::HOST;
 use crate::platform;
 use crate::privacy::Redacted;
 
 const COMMAND_PREFIX: &str = "jev-lens:";
 
-/// `None` for an event that we know and have no use for.
-pub fn parse(payload: &Value) -> Result<Option<Input>> {
-    // Copilot CLI's payloads are much like these, but a failed command looks like a success.
-    if payload.get("timestamp").is_some() {
-        return Ok(None);
-    }
+pub const WIRE: Wire = Wire {
+    host: HOST,
+    parse,
+    render,
+    person_key: Some("systemMessage"),
+};
+
+fn parse(payload: &Value) -> Result<Option<Input>> {
     let field = |pointer| string_at(payload, pointer);
     let happening = match field("/hook_event_name").unwrap_or_default().as_str() {
         "SessionStart" => Happening::SessionStart {
@@ -48,6 +51,10 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
             None => return Ok(None),
         },
         "PreToolUse" => Happening::BeforeTool(tool_use(payload)),
+        // It is reported as the command starts, so it says nothing of how that ends.
+        "PostToolUse" if payload["tool_name"] == "Monitor" => {
+            Happening::AfterTool(tool_use(payload), ToolOutcome::of(Exit::Unknown))
+        }
         "PostToolUse" => {
             Happening::AfterTool(tool_use(payload), success(&payload["tool_response"]))
         }
@@ -106,7 +113,7 @@ fn own_command(line: &str) -> Option<&str> {
 fn tool_use(payload: &Value) -> ToolUse {
     let name = string_at(payload, "/tool_name").unwrap_or_default();
     let action = match name.as_str() {
-        "Bash" => Action::Shell {
+        name if HOST.shell_tools.contains(&name) => Action::Shell {
             command: string_at(payload, "/tool_input/command").unwrap_or_default(),
         },
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
@@ -155,6 +162,8 @@ fn success(response: &Value) -> ToolOutcome {
     ]
     .iter()
     .any(|sign| !response[sign].is_null())
+        // Claude Code's own shell never answers so, but an agent that imitates it may.
+        || response.is_string()
     {
         Exit::Unknown
     } else {
@@ -178,10 +187,7 @@ fn failure(payload: &Value) -> ToolOutcome {
         && payload["error"]
             .as_str()
             .is_some_and(|error| error.starts_with("Exit code"));
-    ToolOutcome {
-        exit: if ran { Exit::Failure } else { Exit::Aborted },
-        wrote: Vec::new(),
-    }
+    ToolOutcome::of(if ran { Exit::Failure } else { Exit::Aborted })
 }
 
 fn stop(payload: &Value) -> TurnEnd {
@@ -213,7 +219,7 @@ fn session(payload: &Value, happening: &Happening) -> Session {
         .flatten()
         .unwrap_or_default();
     Session {
-        host: Host::ClaudeCode.id().into(),
+        host: HOST.id().into(),
         name: string_at(payload, "/session_title")
             .or_else(|| string_at(&registered, "/name"))
             .map(Redacted::from),
@@ -224,9 +230,7 @@ fn session(payload: &Value, happening: &Happening) -> Session {
 }
 
 fn registered_session(id: &str, pid: Option<u32>) -> Option<Value> {
-    let config = platform::env_var("CLAUDE_CONFIG_DIR")
-        .map_or_else(|| platform::home().join(".claude"), PathBuf::from);
-    let dir = config.join("sessions");
+    let dir = HOST.config_dir().join("sessions");
     let read = |path: PathBuf| serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok();
     pid.and_then(|pid| read(dir.join(format!("{pid}.json"))))
         .or_else(|| {

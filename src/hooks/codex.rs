@@ -12,14 +12,22 @@ use super::claude_code;
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
+use super::wire::Wire;
 use crate::events::{Ending, Session};
-use crate::hosts::Host;
+use crate::hosts::codex::HOST;
 use crate::settings::Settings;
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.
 const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
 
-pub fn parse(payload: &Value) -> Result<Option<Input>> {
+pub const WIRE: Wire = Wire {
+    host: HOST,
+    parse,
+    render,
+    person_key: Some("systemMessage"),
+};
+
+fn parse(payload: &Value) -> Result<Option<Input>> {
     let field = |pointer| string_at(payload, pointer);
     let by_subagent = payload["agent_id"].is_string();
     let happening = match field("/hook_event_name").unwrap_or_default().as_str() {
@@ -45,7 +53,7 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
     // Hooks run under a shared daemon, whose process and tmux pane are not the session's.
     let session = Session {
         id: field("/session_id").unwrap_or_default(),
-        host: Host::Codex.id().into(),
+        host: HOST.id().into(),
         ..Session::default()
     };
     Ok(Some(Input {
@@ -56,9 +64,8 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
 }
 
 /// Codex runs the tool after any reply that it does not understand, "ask" among them.
-pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
+fn render(payload: &Value, reply: Reply) -> Option<Value> {
     let reply = match reply {
-        Reply::Watch(_) => Reply::Nothing,
         Reply::Ask(reason) => Reply::Deny(format!(
             "{reason} A hook cannot ask for confirmation in Codex, so ask the user to run this."
         )),
@@ -66,9 +73,7 @@ pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
     };
     let mut output = claude_code::render(payload, reply);
     if let Some(notice) = waiting_notice(payload) {
-        let message = &mut output.get_or_insert_default()["systemMessage"];
-        let lines: Vec<&str> = [&*notice].into_iter().chain(message.as_str()).collect();
-        *message = lines.join("\n").into();
+        WIRE.tell(&mut output, &notice);
     }
     output
 }
@@ -98,7 +103,7 @@ fn tool_use(payload: &Value) -> ToolUse {
     let name = string_at(payload, "/tool_name").unwrap_or_default();
     let command = string_at(payload, "/tool_input/command").unwrap_or_default();
     let action = match name.as_str() {
-        "Bash" => Action::Shell { command },
+        name if HOST.shell_tools.contains(&name) => Action::Shell { command },
         "apply_patch" => Action::Edit {
             paths: patched_paths(&command),
         },
@@ -115,7 +120,11 @@ fn tool_use(payload: &Value) -> ToolUse {
 }
 
 fn outcome(payload: &Value) -> ToolOutcome {
-    let exit = if payload["tool_name"] == "Bash" {
+    let exit = if HOST
+        .shell_tools
+        .iter()
+        .any(|&it| payload["tool_name"] == it)
+    {
         Exit::from_status(exit_status(payload))
     } else if payload["tool_response"]["isError"] == true {
         Exit::Failure
@@ -123,10 +132,7 @@ fn outcome(payload: &Value) -> ToolOutcome {
         // A patch that does not apply is never reported.
         Exit::Success
     };
-    ToolOutcome {
-        exit,
-        wrote: Vec::new(),
-    }
+    ToolOutcome::of(exit)
 }
 
 /// Only the transcript has it. That format is not stable, so any surprise means "unknown".
@@ -149,14 +155,4 @@ fn exit_status(payload: &Value) -> Option<i64> {
         let lines = tail.lines().rev();
         lines.filter(|line| line.contains_str(&id)).find_map(status)
     })
-}
-
-impl Exit {
-    pub(super) fn from_status(status: Option<i64>) -> Self {
-        match status {
-            Some(0) => Self::Success,
-            Some(_) => Self::Failure,
-            None => Self::Unknown,
-        }
-    }
 }

@@ -61,6 +61,15 @@ pub struct ToolOutcome {
     pub wrote: Vec<PathBuf>,
 }
 
+impl ToolOutcome {
+    pub fn of(exit: Exit) -> Self {
+        Self {
+            exit,
+            wrote: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Success,
@@ -76,11 +85,21 @@ pub enum Exit {
     Aborted,
 }
 
+impl Exit {
+    pub fn from_status(status: Option<i64>) -> Self {
+        match status {
+            Some(0) => Self::Success,
+            Some(_) => Self::Failure,
+            None => Self::Unknown,
+        }
+    }
+}
+
 pub struct TurnEnd {
     pub ending: Ending,
     /// Not redacted.
     pub message: Option<String>,
-    /// A stop hook has blocked this turn once already.
+    /// A stop hook has blocked this turn once already, or the host lets none do so.
     pub after_block: bool,
     pub background_tasks: bool,
     pub scheduled_tasks: bool,

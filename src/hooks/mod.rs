@@ -13,6 +13,9 @@ mod opencode;
 pub mod payload;
 mod prompt;
 mod record;
+mod unknown;
+mod warnings;
+mod wire;
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -22,7 +25,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 pub use self::agent_shell::require_person;
-use self::input::{Happening, Input, Reply};
+use self::input::{Happening, Reply};
+use self::wire::Wire;
 use crate::events::{Batch, JournalError, Mode, Session};
 use crate::hosts::Host;
 use crate::judge::worker;
@@ -37,8 +41,9 @@ const PAYLOAD_PATIENCE: Duration = Duration::from_secs(2);
 /// How long a hook waits for the journal before it spools its events instead.
 const JOURNAL_PATIENCE: Duration = Duration::from_millis(500);
 
-/// Handles the payload on standard input. `host` is an error if the arguments were wrong.
-pub fn run(host: Result<Host>) {
+/// Handles the payload on standard input, which tells its own host unless the arguments name one.
+/// `host` is an error if they were wrong.
+pub fn run(host: Result<Option<Host>>) {
     diagnostics::log_panics();
     let _ = panic::catch_unwind(AssertUnwindSafe(|| {
         let settings = Settings::load();
@@ -49,78 +54,68 @@ pub fn run(host: Result<Host>) {
     }));
 }
 
-fn respond(settings: &Settings, host: Host) -> Result<()> {
+fn respond(settings: &Settings, host: Option<Host>) -> Result<()> {
     let payload = payload::read(PAYLOAD_PATIENCE);
     if settings.is_off() || platform::env_var("JEV_HOOKS_DISABLE").is_some_and(|value| value == "1")
     {
         return Ok(());
     }
     let payload = payload?;
-    let input = match host {
-        Host::ClaudeCode => claude_code::parse(&payload),
-        Host::Codex => codex::parse(&payload),
-        Host::Opencode => opencode::parse(&payload),
-    };
-    let Some(input) = input? else {
+    let wire = Wire::of(host.unwrap_or_else(|| Host::of(&payload)));
+    let Some(input) = (wire.parse)(&payload)? else {
         return Ok(());
     };
-    let reply = handle(settings, host, input)?;
-    let output = match host {
-        Host::ClaudeCode => claude_code::render(&payload, reply),
-        Host::Codex => codex::render(&payload, reply),
-        Host::Opencode => opencode::render(&payload, reply),
+    let hook = Hook::new(settings, wire.host, input.session, input.cwd);
+    // Every host shows a line at a prompt of the person's.
+    let is_prompt = matches!(&input.happening, Happening::Prompt { text } if !text.is_empty());
+    let handled = handle(&hook, input.happening);
+    let reply = handled.unwrap_or_else(|error| {
+        tracing::error!("hook: {error:#}");
+        Reply::Nothing
+    });
+    // A line that comes with text for the agent may be passed on with it.
+    let may_warn = is_prompt && hook.mode != Mode::Off && reply == Reply::Nothing;
+    let mut output = match reply {
+        Reply::Watch(_) if !hook.host.shows_notices => None,
+        reply => (wire.render)(&payload, reply),
     };
+    if may_warn && let Some(line) = warnings::broken_settings(&hook) {
+        wire.tell(&mut output, &line);
+    }
     output.map_or(Ok(()), |output| {
         writeln!(io::stdout(), "{output}").context("cannot reply")
     })
 }
 
-fn handle(
-    settings: &Settings,
-    host: Host,
-    Input {
-        mut session,
-        cwd,
-        happening,
-    }: Input,
-) -> Result<Reply> {
-    session.id = text::shorten(&session.id, 200).into_owned();
-    session.name = session.name.map(|name| name.one_line().shorten(200));
-    let cwd = cwd.canonicalize().unwrap_or(cwd);
-    let (root, mode) = (git::discover(&cwd), settings.mode(&cwd));
+fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
+    let mode = hook.mode;
     if mode == Mode::Off && !matches!(happening, Happening::TurnEnd(_) | Happening::Command { .. })
     {
         return Ok(Reply::Nothing);
     }
-    if root.is_none() && mode != Mode::Off {
-        tracing::info!("no-repo: {} is not in a git repository", cwd.display());
+    if mode != Mode::Off && hook.host == Host::UNKNOWN {
+        // The turn is recorded even so, or its work would pass for the person's.
+        warnings::unknown_host(hook, &happening)
+            .unwrap_or_else(|error| tracing::error!("{error:#}"));
     }
-    if let (Happening::SessionStart { .. }, Some(problem)) = (&happening, settings.problems.first())
-    {
-        tracing::warn!("{problem}");
-    }
-    let dir = SessionDir::new(&DataDir(settings.data_dir.clone()), &session.id);
-    let mut hook = Hook {
-        settings,
-        host,
-        mode,
-        session,
-        cwd,
-        store: None,
-        dir,
-    };
-    hook.store = root.and_then(|root| hook.store_at(&root));
     match happening {
-        Happening::SessionStart { mid_work } => record::session_start(&hook, mid_work),
-        Happening::Prompt { text } => record::prompt(&hook, &text),
-        Happening::BeforeTool(tool) => record::before_tool(&hook, &tool),
-        Happening::AfterTool(tool, outcome) => record::after_tool(&hook, &tool, &outcome),
-        Happening::TurnEnd(end) => record::turn_end(&hook, &end),
+        Happening::SessionStart { mid_work } => record::session_start(hook, mid_work),
+        // The prompt would be kept for the session, though this place may be meant to be off.
+        Happening::Prompt { .. } if hook.settings.may_be_off && hook.store.is_none() => {
+            record::prompt(hook, "")
+        }
+        Happening::Prompt { text } => record::prompt(hook, &text),
+        Happening::BeforeTool(tool) => record::before_tool(hook, &tool),
+        Happening::AfterTool(tool, outcome) => record::after_tool(hook, &tool, &outcome),
+        Happening::TurnEnd(mut end) => {
+            end.after_block |= !hook.host.can_block;
+            record::turn_end(hook, &end)
+        }
         Happening::Command { name, arguments } => {
-            Ok(Reply::Answer(commands::answer(&hook, &name, &arguments)))
+            Ok(Reply::Answer(commands::answer(hook, &name, &arguments)))
         }
         Happening::NoticeWanted => {
-            Ok(take_notice(settings, &hook.session.id).map_or(Reply::Nothing, Reply::Tell))
+            Ok(take_notice(hook.settings, &hook.session.id).map_or(Reply::Nothing, Reply::Tell))
         }
     }
 }
@@ -144,9 +139,34 @@ struct Hook<'a> {
     dir: SessionDir,
 }
 
-impl Hook<'_> {
+impl<'a> Hook<'a> {
+    fn new(settings: &'a Settings, host: Host, mut session: Session, cwd: PathBuf) -> Self {
+        session.id = text::shorten(&session.id, 200).into_owned();
+        session.name = session.name.map(|name| name.one_line().shorten(200));
+        let cwd = cwd.canonicalize().unwrap_or(cwd);
+        let (root, mode) = (git::discover(&cwd), settings.mode(&cwd));
+        if root.is_none() && mode != Mode::Off {
+            tracing::info!("no-repo: {} is not in a git repository", cwd.display());
+        }
+        let dir = SessionDir::new(&DataDir(settings.data_dir.clone()), &session.id);
+        let mut hook = Self {
+            settings,
+            host,
+            mode,
+            session,
+            cwd,
+            store: None,
+            dir,
+        };
+        hook.store = root.and_then(|root| hook.store_at(&root));
+        hook
+    }
+
+    /// While the settings may mean to turn `root` off, only a history that has begun goes on.
     fn store_at(&self, root: &Path) -> Option<Store> {
-        (self.settings.mode(root) != Mode::Off).then(|| Store::new(&self.settings.data_dir, root))
+        let is_on = self.settings.mode(root) != Mode::Off;
+        let store = is_on.then(|| Store::new(&self.settings.data_dir, root));
+        store.filter(|store| !self.settings.may_be_off || store.exists())
     }
 
     /// Does `work` in every repository that the session has been in. One's fault spares the rest.

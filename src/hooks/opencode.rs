@@ -12,11 +12,19 @@ use super::codex::patched_paths;
 use super::input::{
     Action, Exit, Happening, Input, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
 };
+use super::wire::Wire;
 use crate::events::{Ending, Session};
-use crate::hosts::Host;
+use crate::hosts::opencode::HOST;
 use crate::privacy::Redacted;
 
-pub fn parse(payload: &Value) -> Result<Option<Input>> {
+pub const WIRE: Wire = Wire {
+    host: HOST,
+    parse,
+    render,
+    person_key: Some("tell"),
+};
+
+fn parse(payload: &Value) -> Result<Option<Input>> {
     let field = |pointer| string_at(payload, pointer);
     let happening = match field("/event").unwrap_or_default().as_str() {
         "session.seen" => Happening::SessionStart { mid_work: false },
@@ -40,7 +48,7 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
     // The plugin runs in a shared service, whose tmux pane is not the session's.
     let session = Session {
         id: field("/session/id").unwrap_or_default(),
-        host: Host::Opencode.id().into(),
+        host: HOST.id().into(),
         name: field("/session/title").map(Redacted::from),
         pid: payload["pid"].as_u64().and_then(|pid| pid.try_into().ok()),
         tmux: None,
@@ -56,7 +64,7 @@ pub fn parse(payload: &Value) -> Result<Option<Input>> {
     }))
 }
 
-pub fn render(_payload: &Value, reply: Reply) -> Option<Value> {
+fn render(_payload: &Value, reply: Reply) -> Option<Value> {
     Some(match reply {
         Reply::Nothing => return None,
         Reply::Tell(line) | Reply::Answer(line) => json!({ "tell": line }),
@@ -84,7 +92,7 @@ fn tool_use(payload: &Value) -> ToolUse {
     let argument = |pointer| string_at(input, pointer);
     let mut name = string_at(payload, "/data/tool").unwrap_or_default();
     let action = match name.as_str() {
-        "shell" => Action::Shell {
+        name if HOST.shell_tools.contains(&name) => Action::Shell {
             command: argument("/command").unwrap_or_default(),
         },
         "edit" | "write" => Action::Edit {
@@ -118,8 +126,5 @@ fn outcome(call: &Value) -> ToolOutcome {
     } else {
         Exit::Success
     };
-    ToolOutcome {
-        exit,
-        wrote: Vec::new(),
-    }
+    ToolOutcome::of(exit)
 }

@@ -1,16 +1,15 @@
-//! The checks behind `doctor`. All but [`online`] read local files only, and none changes any.
+//! The checks behind `doctor`. Only [`online`] uses the network, and none changes a file.
 
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use serde_json::json;
 
-use super::{Binary, Check, Target, is_present};
+use super::{Binary, Check, Target, check_version, is_present};
 use crate::events::{Journal, JournalError, Mode, Time};
-use crate::hosts::Host;
+use crate::hosts::{self, Host};
 use crate::jev::{Client, Question, Request};
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
@@ -18,7 +17,7 @@ use crate::settings::{self, Settings, credentials};
 use crate::store::DataDir;
 use crate::{platform, text};
 
-/// How long an error in the diagnostics log stays worth a warning.
+/// How long an error in the diagnostics log, or an unknown host, stays worth a warning.
 const RECENT: Duration = Duration::from_hours(24);
 
 /// Every offline check for `dir`, under its subject. `root` is its repository, if it has one.
@@ -34,13 +33,17 @@ pub fn examine(
         ("credential", credential(settings, dir)),
     ];
     let without_hosts = checks.len();
-    for &host in Host::value_variants() {
+    for &host in Host::ALL {
         checks.extend(host_checks(host, root, binary, &data));
     }
     if checks.len() == without_hosts {
-        let remedy = "install Claude Code, Codex or OpenCode, then run `jev-lens setup`";
+        let remedy = format!(
+            "install one of {}, then run `jev-lens setup`",
+            hosts::names()
+        );
         checks.push(("hosts", Check::warn("NO_HOST", "none was found", remedy)));
     }
+    checks.extend(unknown_host(&data).map(|check| ("hosts", check)));
     if let Some(root) = root {
         checks.push(("rules", repo_rules(root)));
         checks.push(("config", repo_config(root)));
@@ -73,27 +76,27 @@ pub fn online(settings: &Settings, dir: &Path) -> Check {
 }
 
 fn user_settings(settings: &Settings, dir: &Path) -> Check {
+    let mode = settings.mode(dir);
+    let in_force = format!(
+        "mode {}, gate {}, stop check {}",
+        mode.name(),
+        json!(settings.gate).as_str().unwrap_or_default(),
+        if settings.stop_check { "on" } else { "off" },
+    );
     if let Err(problems) = settings.checked() {
-        let message = "a setting is wrong, and nothing is sent until it is mended";
+        let message = format!(
+            "a setting is wrong, and nothing is sent until it is mended; meanwhile: {in_force}"
+        );
         return Check::fail("SETTINGS_INVALID", message, problems.to_string());
     }
-    let path = settings::user_config_path();
-    let mode = settings.mode(dir);
     if mode == Mode::Off {
         let remedy = format!(
             "see JEV_LENS, and `mode` and `off_paths` in {}",
-            path.display()
+            settings::user_config_path().display()
         );
         return Check::warn("OFF", "jev-lens is off here", remedy);
     }
-    let gate = json!(settings.gate);
-    let message = format!(
-        "mode {}, gate {}, stop check {}",
-        mode.name(),
-        gate.as_str().unwrap_or_default(),
-        if settings.stop_check { "on" } else { "off" },
-    );
-    Check::ok("SETTINGS_VALID", message)
+    Check::ok("SETTINGS_VALID", in_force)
 }
 
 fn credential(settings: &Settings, dir: &Path) -> Check {
@@ -147,11 +150,10 @@ fn host_checks(
     let project = project.filter(|project| project.config_dir() != user.config_dir());
     let installed = [&user].into_iter().chain(&project);
     let installed: Vec<_> = installed.filter(|target| target.is_installed()).collect();
-    let name = user.name();
-    let mut checks: Vec<_> = installed
-        .iter()
-        .map(|target| target.inspect(root))
-        .collect();
+    let name = host.id();
+    let version = installed.first().and_then(|_| check_version(host));
+    let mut checks = Vec::from_iter(version);
+    checks.extend(installed.iter().map(|target| target.inspect(root)));
     if installed.len() > 1 {
         checks.push(Check::warn(
             "INSTALLED_TWICE",
@@ -168,17 +170,34 @@ fn host_checks(
     checks.into_iter().map(|check| (name, check)).collect()
 }
 
-/// The one proof that a host really calls us.
-fn last_hook(target: &Target, data: &DataDir) -> Check {
+fn last_call(host: Host, data: &DataDir) -> Option<Time> {
     let repos = data.repos().unwrap_or_default();
     let journals = repos.iter().flat_map(|repo| Journal::open(&repo.journal()));
     let newest = journals.flat_map(|journal| {
         ["session_start", "prompt", "stop"].map(|kind| {
-            let record = journal.newest_with(kind, "$.session.host", target.name());
+            let record = journal.newest_with(kind, "$.session.host", host.id());
             Some(record.ok()??.ts)
         })
     });
-    match newest.flatten().max() {
+    newest.flatten().max()
+}
+
+fn unknown_host(data: &DataDir) -> Option<Check> {
+    let time = last_call(Host::UNKNOWN, data).filter(|&it| Time::now().since(it) < RECENT)?;
+    Some(Check::warn(
+        "UNKNOWN_HOST",
+        format!(
+            "an agent that is none of {} ran our hooks {}",
+            hosts::names(),
+            ago(time)
+        ),
+        "its changes are never green and its tools are not gated; read them, then run `jev-lens reviewed`",
+    ))
+}
+
+/// The one proof that a host really calls us.
+fn last_hook(target: &Target, data: &DataDir) -> Check {
+    match last_call(target.host, data) {
         Some(time) => Check::ok("HOOK_SEEN", format!("a hook last ran {}", ago(time))),
         None => Check::warn(
             "NO_HOOK_SEEN",

@@ -2,7 +2,7 @@
 //!
 //! A *target* is one host, for all repositories or for one. Its *layout* is what an installation
 //! consists of: *folders* that are ours alone, and *edits* to files that are the user's. A *receipt*
-//! remembers what the edits cannot tell afterwards. No host is ever started.
+//! remembers what the edits cannot tell afterwards. A host is run only to ask its version.
 
 mod assets;
 mod check;
@@ -16,5 +16,5 @@ mod target;
 
 pub use check::{Check, Status};
 pub use config_file::Uneditable;
-pub use hosts::is_present;
+pub use hosts::{check_version, is_present};
 pub use target::{Binary, Target};

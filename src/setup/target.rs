@@ -44,31 +44,42 @@ pub struct Target {
     pub host: Host,
     project: Option<PathBuf>,
     binary: PathBuf,
+    config_dir: PathBuf,
     layout: Layout,
 }
 
 impl Target {
     /// `host` for the repository at `project`, or else for all repositories.
     pub fn new(host: Host, project: Option<&Path>, binary: &Binary) -> Self {
+        let (config_dir, layout) = hosts::layout(host, project, binary);
         Self {
             host,
             project: project.map(Path::to_owned),
             binary: PathBuf::from(&binary.path),
-            layout: hosts::layout(host, project, binary),
+            config_dir,
+            layout,
         }
     }
 
-    /// The host as `--host` takes it.
-    pub fn name(&self) -> &'static str {
-        self.layout.name
+    /// The hosts that are `named`, or else all that are `wanted`.
+    pub fn chosen(
+        named: &[Host],
+        project: Option<&Path>,
+        binary: &Binary,
+        wanted: impl Fn(&Self) -> bool,
+    ) -> Vec<Self> {
+        let all = Host::ALL.iter().map(|&it| Self::new(it, project, binary));
+        all.filter(|it| named.contains(&it.host) || (named.is_empty() && wanted(it)))
+            .collect()
     }
 
-    pub fn title(&self) -> &'static str {
-        self.layout.title
+    /// Whether it is one repository's, and the host is set up for all of them already.
+    pub fn is_needless(&self, binary: &Binary) -> bool {
+        self.project.is_some() && Self::new(self.host, None, binary).is_installed()
     }
 
     pub fn config_dir(&self) -> &Path {
-        &self.layout.config_dir
+        &self.config_dir
     }
 
     /// What the user has to do once the files are in place.
@@ -178,7 +189,7 @@ impl Target {
     /// Whether an installed target will call us in the repository at `root`.
     pub fn inspect(&self, root: Option<&Path>) -> Check {
         let flag = self.project.as_ref().map_or("", |_| " --project");
-        let setup = format!("run `jev-lens setup --host {}{flag}`", self.name());
+        let setup = format!("run `jev-lens setup --host {}{flag}`", self.host.id());
         let place = self.config_dir().display();
         if let Some(file) = self.uneditable().first() {
             let remedy = format!("mend the file, then {setup}");

@@ -4,13 +4,13 @@
 //! would do the same, but it reformats the settings and needs `claude` on PATH.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Layout, dir_from_env};
-use crate::platform;
+use super::{Installer, Layout};
+use crate::hosts::claude_code::HOST;
 use crate::setup::config_file::{self, Edit, Entries};
 use crate::setup::folder::Folder;
 use crate::setup::{Binary, Check, assets, json};
@@ -18,16 +18,17 @@ use crate::setup::{Binary, Check, assets, json};
 const MARKETPLACE: &str = "jev-lens";
 const PLUGIN: &str = "jev-lens@jev-lens";
 
-pub fn user_dir() -> PathBuf {
-    dir_from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home().join(".claude"))
-}
+pub const INSTALLER: Installer = Installer { host: HOST, layout };
 
-pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
-    let config_dir = project.map_or_else(user_dir, |root| root.join(".claude"));
+fn layout(config_dir: &Path, in_project: bool, binary: &Binary) -> Layout {
     // The local settings are the ones that are not committed, and the path is this machine's.
-    let settings = project.map_or("settings.json", |_| "settings.local.json");
+    let settings = if in_project {
+        "settings.local.json"
+    } else {
+        "settings.json"
+    };
     // Claude Code knows a marketplace by its name, so all targets share one.
-    let marketplace = user_dir().join("jev-lens-plugin");
+    let marketplace = HOST.config_dir().join("jev-lens-plugin");
     let mut files = assets::files("claude-code", binary);
     for (path, _) in &mut files {
         *path = Path::new("integrations/claude-code").join(&path);
@@ -37,8 +38,6 @@ pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
         assets::MARKETPLACE.into(),
     ));
     Layout {
-        name: "claude-code",
-        title: "Claude Code",
         edits: vec![Edit {
             path: config_dir.join(settings),
             summary: "the plugin and its marketplace",
@@ -49,8 +48,7 @@ pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
             summary: "the plugin: hooks, commands, skills, MCP server",
             files,
         }],
-        config_dir,
-        next_step: "restart Claude Code (2.1.139 or later)",
+        next_step: "restart Claude Code",
         obstacle,
         remove_traces,
     }
@@ -104,7 +102,7 @@ fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
     let paths = root
         .into_iter()
         .flat_map(|root| names.map(|name| root.join(name)));
-    let paths = paths.chain([user_dir().join("settings.json")]);
+    let paths = paths.chain([HOST.config_dir().join("settings.json")]);
     let files: Vec<_> = paths.map(|path| (json::read(&path), path)).collect();
     let file_with = |pointer: &str, value: bool| {
         let mut values = files
@@ -125,7 +123,7 @@ fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
 
 /// Without this, `/plugin` would go on listing a marketplace whose folder is gone.
 fn remove_traces(_: &Path) -> Result<()> {
-    let plugins = user_dir().join("plugins");
+    let plugins = HOST.config_dir().join("plugins");
     for (file, section, name) in [
         ("known_marketplaces.json", None, MARKETPLACE),
         ("installed_plugins.json", Some("plugins"), PLUGIN),

@@ -1,14 +1,14 @@
 //! Codex: hooks in `hooks.json`, the MCP server in `config.toml`, and the skills.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jsonc_parser::cst::{CstArray, CstNode};
 use serde_json::{Map, Value};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{Layout, SERVER, codex_trust, dir_from_env, skills_folder};
-use crate::platform;
+use super::{Installer, Layout, SERVER, codex_trust, skills_folder};
+use crate::hosts::codex::HOST;
 use crate::setup::config_file::{Edit, Entries};
 use crate::setup::{Binary, assets, json};
 
@@ -22,16 +22,11 @@ const SERVER_VARIABLES: &str = "TYPESAFE_API_KEY JEV_API_KEY JEV_KEY_FILE \
     XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS \
     HTTPS_PROXY https_proxy NO_PROXY no_proxy SSL_CERT_FILE SSL_CERT_DIR";
 
-pub fn user_dir() -> PathBuf {
-    dir_from_env("CODEX_HOME").unwrap_or_else(|| platform::home().join(".codex"))
-}
+pub const INSTALLER: Installer = Installer { host: HOST, layout };
 
-pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
-    let config_dir = project.map_or_else(user_dir, |root| root.join(".codex"));
+fn layout(config_dir: &Path, _: bool, binary: &Binary) -> Layout {
     Layout {
-        name: "codex",
-        title: "Codex",
-        folders: vec![skills_folder(&config_dir, binary)],
+        folders: vec![skills_folder(config_dir, binary)],
         edits: vec![
             Edit {
                 path: config_dir.join("hooks.json"),
@@ -44,7 +39,6 @@ pub fn layout(project: Option<&Path>, binary: &Binary) -> Layout {
                 entries: Box::new(Server(binary.path.clone())),
             },
         ],
-        config_dir,
         next_step: "start `codex` and trust the hooks when it asks (it skips them until you do)",
         obstacle: codex_trust::obstacle,
         remove_traces: codex_trust::withdraw,

@@ -9,7 +9,8 @@ use anyhow::Result;
 use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
-use super::codex::{is_our_group, parse_toml, user_dir};
+use super::codex::{is_our_group, parse_toml};
+use crate::hosts::codex::HOST;
 use crate::setup::{Check, config_file, json};
 use crate::text;
 
@@ -93,7 +94,7 @@ fn move_up_behind(removed: &Hook, state: &mut dyn TableLike) {
 }
 
 fn user_config() -> PathBuf {
-    user_dir().join("config.toml")
+    HOST.config_dir().join("config.toml")
 }
 
 fn our_hooks(config_dir: &Path) -> Vec<Hook> {

@@ -9,64 +9,84 @@ mod tests;
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::config_file::Edit;
 use super::folder::Folder;
 use super::{Binary, Check, assets};
-use crate::hosts::Host;
-use crate::platform;
+use crate::hosts::{Host, Version};
+use crate::platform::bounded;
+
+const INSTALLERS: [Installer; Host::ALL.len()] = [
+    claude_code::INSTALLER,
+    codex::INSTALLER,
+    opencode::INSTALLER,
+];
 
 /// What the hosts call our MCP server.
 const SERVER: &str = "jev";
+const VERSION_PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Installer {
+    host: Host,
+    /// Given the host's configuration directory, and whether that is a repository's.
+    layout: fn(&Path, bool, &Binary) -> Layout,
+}
 
 pub struct Layout {
-    /// As `--host` takes it.
-    pub name: &'static str,
-    pub title: &'static str,
-    pub config_dir: PathBuf,
     pub folders: Vec<Folder>,
     pub edits: Vec<Edit>,
     pub next_step: &'static str,
-    /// Given `config_dir` and the current repository, finds what keeps our hooks from running.
+    /// Given the configuration directory and the current repository, finds what keeps our hooks
+    /// from running.
     pub obstacle: fn(&Path, Option<&Path>) -> Option<Check>,
-    /// Given `config_dir`, removes what the host has itself recorded about us.
+    /// Given the configuration directory, removes what the host has itself recorded about us.
     pub remove_traces: fn(&Path) -> Result<()>,
 }
 
-pub fn layout(host: Host, project: Option<&Path>, binary: &Binary) -> Layout {
-    match host {
-        Host::ClaudeCode => claude_code::layout(project, binary),
-        Host::Codex => codex::layout(project, binary),
-        Host::Opencode => opencode::layout(project, binary),
-    }
+/// The configuration directory for the repository at `project` or else for all, and what goes there.
+pub fn layout(host: Host, project: Option<&Path>, binary: &Binary) -> (PathBuf, Layout) {
+    let dir = project.map_or_else(|| host.config_dir(), |root| root.join(host.project_folder));
+    let installer = INSTALLERS.iter().find(|it| it.host == host);
+    let installer = installer.expect("every host has an installer");
+    let layout = (installer.layout)(&dir, project.is_some(), binary);
+    (dir, layout)
 }
 
 /// Whether the host is on PATH or has been used here.
 pub fn is_present(host: Host) -> bool {
-    let (program, sign_of_use) = match host {
-        // Our default data directory is in `~/.claude`, so that alone proves nothing.
-        Host::ClaudeCode => ("claude", claude_code::user_dir().join("projects")),
-        Host::Codex => ("codex", codex::user_dir()),
-        Host::Opencode => ("opencode", opencode::user_dir()),
-    };
-    sign_of_use.exists() || find_program(program).is_some()
+    host.config_dir().join(host.sign_of_use).exists() || find_program(host.program).is_some()
+}
+
+/// What is wrong with the release of `host` that is on PATH, if anything.
+pub fn check_version(host: Host) -> Option<Check> {
+    let (least, name) = (host.least_version?, host.name());
+    let mut command = Command::new(find_program(host.program)?);
+    // Away from the repository, whose files a host may read as it starts.
+    command.arg("--version").current_dir("/");
+    let printed = bounded::run(&mut command, "", Instant::now() + VERSION_PATIENCE);
+    match Version::find_in(&printed.unwrap_or_default()) {
+        Some(version) if version >= least => None,
+        Some(version) => Some(Check::fail(
+            "HOST_TOO_OLD",
+            format!("{name} {version} does not load our hooks"),
+            format!("upgrade {name} to {least} or later"),
+        )),
+        None => Some(Check::warn(
+            "VERSION_UNKNOWN",
+            format!("`{} --version` gave no version", host.program),
+            format!("make sure that {name} is {least} or later"),
+        )),
+    }
 }
 
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let mut candidates = env::split_paths(&path).map(|dir| dir.join(name));
     candidates.find(|path| path.is_absolute() && path.is_file())
-}
-
-/// With links resolved, as Codex has it in its record of trust.
-fn dir_from_env(variable: &str) -> Option<PathBuf> {
-    let dir = std::path::absolute(platform::env_var(variable)?).ok()?;
-    Some(
-        dir.canonicalize()
-            .unwrap_or_else(|_| platform::real_location(&dir)),
-    )
 }
 
 /// Codex and OpenCode search `skills/` at any depth, so ours need not mix with the user's.

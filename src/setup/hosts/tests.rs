@@ -14,8 +14,10 @@ fn edit_of(name: &str, text: &str) -> (TempDir, Edit) {
         path: "/opt/my tools/jev-lens".into(),
         on_path: false,
     };
-    let layouts = [Host::ClaudeCode, Host::Codex].map(|it| layout(it, Some(dir.path()), &binary));
-    let mut edits = layouts.into_iter().flat_map(|layout| layout.edits);
+    let layouts = Host::ALL
+        .iter()
+        .map(|&it| layout(it, Some(dir.path()), &binary).1);
+    let mut edits = layouts.flat_map(|layout| layout.edits);
     let edit = edits.find(|edit| edit.path.ends_with(name)).unwrap();
     fs::create_dir_all(edit.path.parent().unwrap()).unwrap();
     fs::write(&edit.path, text).unwrap();

@@ -135,7 +135,7 @@ fn an_agent_can_read_a_correction_but_not_queue_copy_or_cancel_one() {
     let jev = judge();
     let mut sandbox = project(&jev);
     break_rule(&sandbox);
-    sandbox.set("CLAUDECODE", 1);
+    sandbox.set("CLAUDE_CODE_CHILD_SESSION", 1);
     for args in [&["send"][..], &["send", "--copy"], &["send", "--cancel"]] {
         assert!(refusal(&sandbox, args).contains("agent's shell"));
     }

@@ -1,5 +1,6 @@
 //! Setup and upkeep, the wire formats of Codex and OpenCode, and the real hosts.
 
+mod config;
 mod doctor;
 mod login;
 mod real_claude;
@@ -8,8 +9,10 @@ mod real_copilot;
 mod real_opencode;
 mod release;
 pub mod rig;
+mod rows;
 mod scenario;
 mod setup;
+mod unknown;
 mod upgrade;
 mod wire;
 

@@ -115,3 +115,56 @@ fn the_person_sees_the_notice_and_both_commands_and_the_model_sees_none() {
         assert!(!log.contains(hidden), "the model saw {hidden:?}");
     }
 }
+
+#[test]
+fn a_monitor_is_gated_and_is_an_agents_shell_even_under_an_ide() {
+    let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
+    sandbox
+        .set("CLAUDECODE", 1)
+        .set("JEV_LENS_GATE", "standard");
+    sandbox.write("../clear.sh", format!("'{BINARY}' reviewed 2>>../said\n"));
+    let rig = Rig::new(sandbox);
+    rig.setup("claude-code");
+    let run = |tool, command| {
+        let input = json!({"command": command, "description": "Run it"});
+        json!({"tool": tool, "input": input})
+    };
+    let mut monitors = ["git reset --hard", "sh ../clear.sh"].map(|it| run("Monitor", it));
+    for monitor in &mut monitors {
+        monitor["input"]["timeout_ms"] = 60_000.into();
+    }
+    let [reset, clear] = monitors;
+    let wait = "sh ../clear.sh; until [ $(wc -l <../said) = 2 ]; do sleep 0.1; done";
+    let edit = write("new.py", "n = 1\n");
+    rig.write("app.py", "x = 2\n");
+    rig.script(json!([edit, reset, clear, run("Bash", wait), {"text": "Done."}]));
+    let mode = "--permission-mode=acceptEdits";
+    rig.exec(
+        "claude",
+        &["-p", PROMPT, mode, "--allowedTools=Bash,Monitor"],
+    );
+
+    assert_eq!(rig.read("app.py"), "x = 2\n");
+    assert!(rig.model_log().contains("throws away uncommitted work"));
+    let said = rig.read("../said");
+    assert_eq!(said.matches("an agent's shell").count(), 2, "{said}");
+    assert_eq!(paths(&rig.verdict()), ["new.py"]);
+    rig.exec(BINARY, &["reviewed"]);
+    assert!(rig.verdict().is_null());
+}
+
+#[test]
+fn a_broken_config_is_on_the_screen_and_never_reaches_the_model() {
+    let rig = Rig::new(Sandbox::with_files(&[("README.md", "# App\n")]));
+    rig.setup("claude-code");
+    rig.write("../.config/jev-lens/config.yaml", "ignore: [*.gen.ts]\n");
+    rig.script(json!([{"text": "Done."}, {"text": "Goodbye."}]));
+    rig.open_terminal(&["claude", "--permission-mode", "acceptEdits"]);
+    rig.wait_for_screen("accept edits on");
+    rig.submit(PROMPT);
+    rig.wait_for_screen("Done.");
+    rig.submit("That is all, thank you");
+    let screen = rig.wait_for_screen("Goodbye.");
+    assert_eq!(screen.matches("must be YAML").count(), 1, "{screen}");
+    assert!(!rig.model_log().contains("must be YAML"));
+}

@@ -5,9 +5,11 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
+use super::doctor_codes;
 use super::rig::Rig;
 use super::scenario::PROMPT;
 use super::upgrade::install_as_released;
+use crate::support::agent::row;
 use crate::support::fake_jev::FakeJev;
 use crate::support::sandbox::{BINARY, Sandbox};
 
@@ -58,9 +60,18 @@ fn it_edits_and_runs_commands_and_its_failing_test_is_no_pass() {
         if as_released {
             install_as_released(&rig, ".claude/jev-lens-plugin");
         }
-        work(&rig, &[]);
-        assert!(rig.model_log().contains("jev_rank"), "the plugin is loaded");
+        let input = json!({"query": "Where is the greeting?", "glob": "*"});
+        let rank = json!({"tool": "jev-jev_rank", "input": input});
+        work(&rig, &[shell(&format!("'{BINARY}' reviewed")), rank]);
+
+        let verdict = rig.verdict();
+        assert_eq!(row(&verdict, "app.py")["author"], "agent");
+        assert_ne!(verdict["look"]["verdict"], "ok");
         assert!(rig.events().iter().all(|it| it["type"] != "check_ran"));
+        for refusal in ["this is an agent's shell", "does not name its project"] {
+            assert!(rig.model_log().contains(refusal), "{refusal}");
+        }
+        assert_eq!(doctor_codes(&rig, "hosts"), "UNKNOWN_HOST");
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::scenario::{MAIL, TEST, project, wary_jev};
 use crate::support::sandbox::{Sandbox, stdout_of};
 
-fn fixture(sandbox: &Sandbox, name: &str) -> Value {
+pub fn fixture(sandbox: &Sandbox, name: &str) -> Value {
     let path = format!("{}/fixtures/hosts/{name}.json", env!("CARGO_MANIFEST_DIR"));
     let text = fs::read_to_string(path).unwrap();
     serde_json::from_str(&text.replace("/home/dev", sandbox.home.to_str().unwrap())).unwrap()

@@ -49,7 +49,7 @@ fn slash_commands_are_answered_by_the_hook_and_open_no_turn() {
             .iter()
             .for_each(|name| sandbox.write(name, format!("DANGER = '{name}'\n")))
     });
-    sandbox.set("CLAUDECODE", 1);
+    sandbox.set("CLAUDE_CODE_CHILD_SESSION", 1);
     let agent = Agent::unannounced(&sandbox, "s");
     let command = |name: &str, arguments: &str| {
         agent.prompt(&format!("/{name} {arguments}"));

@@ -97,7 +97,7 @@ fn a_review_of_an_older_verdict_or_an_unlisted_file_is_refused() {
 fn the_agent_cannot_clear_its_own_work() {
     let (mut sandbox, _fake) = project();
     Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("new.py", "DANGER = 1\n"));
-    sandbox.set("CLAUDECODE", 1);
+    sandbox.set("CLAUDE_CODE_CHILD_SESSION", 1);
     for command in [&["reviewed"][..], &["judge", "--reviewed"], &["dismiss"]] {
         assert_eq!(sandbox.run(command).status.code(), Some(2));
     }

@@ -113,11 +113,14 @@ fn the_judge_command_tells_when_nothing_is_pending_and_shows_what_is() {
 fn the_binary_s_refusal_of_an_agent_s_shell_is_shown() {
     in_each_neovim(|neovim| {
         let mut scene = Scene::judged();
-        scene.sandbox.set("CLAUDECODE", "1");
+        scene.sandbox.set("CLAUDE_CODE_CHILD_SESSION", "1");
         let editor = neovim.start(&scene);
         editor.wait_for(POPUP);
         editor.press("r");
-        assert_eq!(editor.wait_for_message("CLAUDECODE").1, ERROR);
+        assert_eq!(
+            editor.wait_for_message("CLAUDE_CODE_CHILD_SESSION").1,
+            ERROR
+        );
         assert!(editor.screen().contains(POPUP));
         assert_eq!(row(&scene.verdict(), "auth.py")["flagged"], true);
     });

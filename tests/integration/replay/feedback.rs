@@ -126,7 +126,7 @@ fn an_agent_can_neither_label_nor_tune_nor_forget() {
     let jev = scripted_jev();
     let mut sandbox = play(&jev);
     let events = sandbox.events();
-    sandbox.set("CLAUDECODE", "1");
+    sandbox.set("CLAUDE_CODE_CHILD_SESSION", "1");
     for args in [
         &["feedback", "--file=total.py", "wrong"][..],
         &["feedback"],

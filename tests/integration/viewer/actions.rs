@@ -36,10 +36,10 @@ fn q_dismisses_and_ctrl_c_does_not_and_both_restore_the_terminal() {
 #[test]
 fn an_agent_cannot_mark_its_work_reviewed_through_the_viewer() {
     let mut scene = Scene::judged();
-    scene.sandbox.set("CLAUDECODE", "1");
+    scene.sandbox.set("CLAUDE_CODE_CHILD_SESSION", "1");
     let terminal = Terminal::review(&scene, 100, 20);
     terminal.press(&["r"]);
-    terminal.wait_for("CLAUDECODE");
+    terminal.wait_for("CLAUDE_CODE_CHILD_SESSION");
     assert_eq!(paths(&scene.verdict()).len(), 2);
 }
 

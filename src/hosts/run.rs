@@ -1,0 +1,39 @@
+//! What the hosts have in common when their model is asked one question.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use super::Host;
+use crate::platform::bounded;
+
+/// Withheld from a host, beside the variables of any host's session.
+const OWN_VARIABLES: [&str; 3] = ["JEV_API_KEY", "TMUX_PANE", "TYPESAFE_API_KEY"];
+
+pub struct Run<'a> {
+    pub host: Host,
+    /// Empty, so that the host finds no project.
+    pub folder: &'a Path,
+    pub model: Option<&'a str>,
+    pub prompt: &'a str,
+    pub deadline: Instant,
+}
+
+impl Run<'_> {
+    pub(super) fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(self.host.program);
+        command.args(args).current_dir(self.folder);
+        command.env("PWD", self.folder).env("JEV_LENS", "off");
+        for name in super::every(|row| row.session_variables).chain(OWN_VARIABLES) {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// What `command` prints, given the model's name and the prompt.
+    pub(super) fn answer(&self, command: &mut Command) -> io::Result<String> {
+        let model = self.model.map(|model| format!("--model={model}"));
+        bounded::run(command.args(model), self.prompt, self.deadline)
+    }
+}
