@@ -17,6 +17,7 @@ mod unknown;
 mod warnings;
 mod wire;
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -79,8 +80,13 @@ fn respond(settings: &Settings, host: Option<Host>) -> Result<()> {
         Reply::Watch(_) if !hook.host.shows_notices => None,
         reply => (wire.render)(&payload, reply),
     };
-    if may_warn && let Some(line) = warnings::broken_settings(&hook) {
-        wire.tell(&mut output, &line);
+    if may_warn {
+        for line in warnings::broken_settings(&hook)
+            .into_iter()
+            .chain(warnings::unusable_journal(&hook))
+        {
+            wire.tell(&mut output, &line);
+        }
     }
     output.map_or(Ok(()), |output| {
         writeln!(io::stdout(), "{output}").context("cannot reply")
@@ -95,8 +101,7 @@ fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
     }
     if mode != Mode::Off && hook.host == Host::UNKNOWN {
         // The turn is recorded even so, or its work would pass for the person's.
-        warnings::unknown_host(hook, &happening)
-            .unwrap_or_else(|error| tracing::error!("{error:#}"));
+        warnings::unknown_host(hook);
     }
     match happening {
         Happening::SessionStart { mid_work } => record::session_start(hook, mid_work),
@@ -137,6 +142,8 @@ struct Hook<'a> {
     /// For the repository of `cwd`, if there is one.
     store: Option<Store>,
     dir: SessionDir,
+    /// Why a journal cannot be opened by this release.
+    journal_fault: OnceCell<String>,
 }
 
 impl<'a> Hook<'a> {
@@ -157,6 +164,7 @@ impl<'a> Hook<'a> {
             cwd,
             store: None,
             dir,
+            journal_fault: OnceCell::new(),
         };
         hook.store = root.and_then(|root| hook.store_at(&root));
         hook
@@ -206,7 +214,7 @@ impl<'a> Hook<'a> {
             locked.append(&tracking::abandoned_turns(&locked.state))?;
             Ok(Some(locked.into_view().state))
         };
-        read().or_else(|error| survivable(store, error).map(|()| None))
+        read().or_else(|error| self.survivable(store, error).map(|()| None))
     }
 
     /// Appends `batch`, and starts a worker if there is work that has none.
@@ -232,24 +240,29 @@ impl<'a> Hook<'a> {
                     Err(error) if locked.state.seq > before => return Err(error),
                     Err(error) => {
                         drop(locked);
-                        survivable(store, error)?;
+                        self.survivable(store, error)?;
                     }
                 }
             }
             Ok(None) => {}
-            Err(error) => survivable(store, error)?,
+            Err(error) => self.survivable(store, error)?,
         }
         spool::write(&store.dir.spool(), batch).context("cannot spool the event")?;
         Ok(None)
     }
-}
 
-/// Logs `error`, unless it says that the directory belongs to a newer release and must be left alone.
-fn survivable(store: &Store, error: anyhow::Error) -> Result<()> {
-    if matches!(error.downcast_ref(), Some(JournalError::Newer { .. })) {
-        return Err(error);
+    /// Logs `error`, unless it says that the directory belongs to a newer release and must be left alone.
+    fn survivable(&self, store: &Store, error: anyhow::Error) -> Result<()> {
+        if let Some(fault @ (JournalError::Newer { .. } | JournalError::Migration { .. })) =
+            error.downcast_ref()
+        {
+            self.journal_fault.get_or_init(|| fault.to_string());
+        }
+        if matches!(error.downcast_ref(), Some(JournalError::Newer { .. })) {
+            return Err(error);
+        }
+        store.recover_from(&error);
+        tracing::error!("{error:#}");
+        Ok(())
     }
-    store.recover_from(&error);
-    tracing::error!("{error:#}");
-    Ok(())
 }

@@ -1,16 +1,12 @@
-//! What the person has to hear about, once a session: a broken config, and an unknown host.
+//! What the person has to hear about, once a session: a broken config or journal, and an unknown host.
 
 use std::fs;
 
-use anyhow::Result;
-
 use super::Hook;
-use super::input::Happening;
-use crate::events::{Batch, Ending, Note};
-use crate::{hosts, platform, privacy, text};
+use crate::hosts::{self, Host};
+use crate::{platform, privacy, text};
 
 const PROBLEM_CHARS: usize = 400;
-const UNKNOWN_AGENT: &str = "An agent that jev-lens does not support has worked here, so its prompts and tests were not seen.";
 
 /// The line about the settings' problems, unless the session has had it.
 pub fn broken_settings(hook: &Hook<'_>) -> Option<String> {
@@ -31,9 +27,19 @@ pub fn broken_settings(hook: &Hook<'_>) -> Option<String> {
     ))
 }
 
-/// Logs that the host is unknown. Once its agent is at work, forbids green until the next review.
-pub fn unknown_host(hook: &Hook<'_>, happening: &Happening) -> Result<()> {
-    if is_news(hook, "host-warned", UNKNOWN_AGENT) {
+/// The line about a journal that this release cannot open, unless the session has had it.
+pub fn unusable_journal(hook: &Hook<'_>) -> Option<String> {
+    let fault = hook.journal_fault.get()?;
+    is_news(hook, "journal-warned", fault).then(|| {
+        format!(
+            "jev-lens: no turn is judged for now: {}",
+            text::one_line(fault)
+        )
+    })
+}
+
+pub fn unknown_host(hook: &Hook<'_>) {
+    if is_news(hook, "host-warned", Host::UNKNOWN.id()) {
         tracing::warn!(
             "an agent that is none of {} ran the hook in {}; its changes stay pending and are \
              never green, and the gate and the stop check do not cover it",
@@ -41,35 +47,17 @@ pub fn unknown_host(hook: &Hook<'_>, happening: &Happening) -> Result<()> {
             hook.cwd.display(),
         );
     }
-    let is_at_work = match happening {
-        Happening::SessionStart { .. } => false,
-        Happening::TurnEnd(end) => end.ending != Ending::SessionEnded,
-        _ => true,
-    };
-    let Some(store) = hook.store.as_ref().filter(|_| is_at_work) else {
-        return Ok(());
-    };
-    let notes = hook.state(store)?.map(|state| state.notes);
-    if notes.iter().flatten().any(|it| &*it.text == UNKNOWN_AGENT) {
-        return Ok(());
-    }
-    let note = Note {
-        text: UNKNOWN_AGENT.into(),
-        forbids_green: true,
-        last_baseline: None,
-    };
-    hook.record(store, &Batch::of(note))
 }
 
-/// Whether `matter` differs from the last one under `name`. A file remembers, since there may be
-/// no journal. Where it cannot be written, the matter is always news.
-fn is_news(hook: &Hook<'_>, name: &str, matter: &str) -> bool {
+/// Whether `news` differs from the last one under `name`. A file remembers, since there may be
+/// no journal. Where it cannot be written, the news is always news.
+fn is_news(hook: &Hook<'_>, name: &str, news: &str) -> bool {
     let memo = hook.dir.notice().with_file_name(name);
-    if matter.is_empty() {
+    if news.is_empty() {
         let _ = fs::remove_file(memo);
         return false;
     }
-    let digest = text::digest(matter, 16);
+    let digest = text::digest(news, 16);
     let is_news = !fs::read_to_string(&memo).is_ok_and(|last| last == digest);
     if is_news && hook.dir.create().is_ok() {
         let _ = platform::write_private(&memo, digest.as_bytes());

@@ -10,10 +10,11 @@ use super::delivery::DeliveryState;
 use super::rules::RulesState;
 use super::turns::Turns;
 use crate::events::{
-    BaselineReason, Encoded, Event, Mode, Note, Position, Record, Reviewed, Seq, Time, Tracked,
-    TurnSpan,
+    BaselineReason, Encoded, Event, Mode, Note, Position, Record, Reviewed, Seq, Skip, Time,
+    Tracked, TurnSpan,
 };
 use crate::git::Oid;
+use crate::hosts::Host;
 use crate::privacy::Redacted;
 use crate::text;
 
@@ -83,6 +84,8 @@ pub struct State {
     pub reviewed_id: Option<String>,
     pub last_review: Seq,
     pub unreadable: Unreadable,
+    /// An agent whose prompts and checks we cannot see may have a part in the pending work.
+    pub unknown_agent: bool,
     /// Shown until the next whole review.
     pub notes: Vec<Note>,
     pub checks: ChecksState,
@@ -99,6 +102,9 @@ impl State {
         (self.seq, self.ts) = (seq, ts);
         let mut revised = self.checks.apply(record) | self.rules.apply(record);
         self.delivery.apply(record);
+        if is_unknown_agents_work(event) {
+            revised |= !std::mem::replace(&mut self.unknown_agent, true);
+        }
         match event {
             Event::Opened(opened) => self.root.clone_from(&opened.root),
             Event::Note(note) => {
@@ -127,7 +133,10 @@ impl State {
             Event::Judged(judged) => {
                 self.cover(judged.new.covers, judged.new.mode, &judged.new.tree)
             }
-            Event::Skipped(skipped) => self.cover(skipped.covers, skipped.mode, &skipped.tree),
+            Event::Skipped(skipped) => {
+                self.cover(skipped.covers, skipped.mode, &skipped.tree);
+                self.unknown_agent &= !matches!(skipped.why, Skip::NoDiff | Skip::NoAgentEdits);
+            }
             Event::Fault(fault) => {
                 // Its turns are left to the next judge.
                 let spans = std::mem::take(&mut self.spans);
@@ -187,10 +196,13 @@ impl State {
     /// What the person should know about jev-lens itself.
     pub fn warnings(&self) -> Vec<String> {
         let notes = self.notes.iter().map(|note| note.text.clone());
-        notes
+        let mut warnings: Vec<String> = notes
             .chain(self.unreadable_warning())
             .map(String::from)
-            .collect()
+            .collect();
+        let unseen = "An agent that jev-lens does not support has worked here, so its prompts and tests were not seen.";
+        warnings.extend(self.unknown_agent.then(|| unseen.to_owned()));
+        warnings
     }
 
     fn unreadable_warning(&self) -> Option<Redacted> {
@@ -311,10 +323,22 @@ impl State {
             current.reviewed = true;
             self.notes.clear();
             self.unreadable = Unreadable::default();
+            self.unknown_agent = false;
         }
         self.reviewed_id = Some(review.verdict_id.clone());
         if accepts_something {
             self.move_baseline(&review.tree, ts, BaselineReason::Reviewed);
         }
     }
+}
+
+/// Each of its stops says so again, so a review in the middle of its turn clears nothing for good.
+fn is_unknown_agents_work(event: &Event) -> bool {
+    let host = match event {
+        Event::Prompt(prompt) => &prompt.session.host,
+        Event::ToolCall(call) => &call.tool,
+        Event::Stop(stop) => &stop.session.host,
+        _ => return false,
+    };
+    host == Host::UNKNOWN.id()
 }

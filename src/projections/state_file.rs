@@ -57,7 +57,7 @@ pub fn render(state: &State, verdict: Option<Written>, texts: Texts<'_>) -> Vec<
     let prompts = state.turns.prompts.iter().map(|prompt| PromptEntry {
         ts: prompt.ts.to_string(),
         session_id: &prompt.session_id,
-        text: texts(&prompt.text).unwrap_or_default().into(),
+        text: texts(&prompt.text).unwrap_or_default(),
     });
     let edits = state.turns.edits.iter().map(|edit| EditEntry {
         ts: edit.ts.to_string(),

@@ -136,6 +136,11 @@ pub(super) fn all(
             "earlier work may be unreviewed",
         ),
     );
+    add(
+        Cause::UnknownAgent,
+        Level::Unsure,
+        when(state.unknown_agent, "work of an unsupported agent"),
+    );
     if policy.fold >= 2 {
         add(
             Cause::EventUnreadable,

@@ -93,6 +93,7 @@ pub enum Cause {
     Fault,
     WorkLost,
     EventUnreadable,
+    UnknownAgent,
     Unverified,
     ModelUnsure,
     ModelFailed,

@@ -55,6 +55,7 @@ fn answer(verdict: &Verdict) -> &'static str {
         Cause::Fault,
         Cause::WorkLost,
         Cause::EventUnreadable,
+        Cause::UnknownAgent,
     ]) {
         "not fully judged"
     } else if has(verdict, Cause::Unverified) {
@@ -126,6 +127,7 @@ fn status(verdict: &Verdict) -> String {
         Cause::FileUnjudged => format!("{} not judged", files(&[Flag::Unjudged])),
         Cause::Fault => "could not judge".into(),
         Cause::WorkLost | Cause::EventUnreadable => "history incomplete".into(),
+        Cause::UnknownAgent => "unsupported agent".into(),
         Cause::Unverified => format!("{} unverified", verdict.unverified.len()),
         Cause::ModelUnsure => "unsure".into(),
         Cause::ModelFailed => "Jev failed".into(),

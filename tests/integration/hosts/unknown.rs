@@ -113,3 +113,14 @@ fn nothing_is_stored_about_it_where_jev_lens_is_off() {
     play(&sandbox, &session(&sandbox, "copilot").concat());
     assert!(!sandbox.data.exists());
 }
+
+#[test]
+fn a_chat_that_changes_nothing_gives_no_verdict_and_spoils_no_later_one() {
+    let fake = FakeJev::reviewer();
+    let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
+    sandbox.use_jev(&fake);
+    play(&sandbox, &session(&sandbox, "copilot").concat());
+    assert!(sandbox.verdict().is_null());
+    let later = Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("a.py", "n = 1\n"));
+    assert_eq!(level(&later), "ok");
+}

@@ -157,7 +157,11 @@ fn a_journal_that_cannot_be_migrated_is_named_and_kept_and_no_green_stands() {
     tamper(&sandbox, "CREATE TABLE checkpoints (obstacle)");
 
     let agent = Agent::unannounced(&sandbox, "t");
-    agent.prompt("add a file");
+    let told = agent.prompt("add a file")["systemMessage"].to_string();
+    assert!(
+        told.contains("no turn is judged for now: cannot bring"),
+        "{told}"
+    );
     agent.write("new.py", "n = 1\n");
     assert!(sandbox.projection("verdict.json").is_null());
     assert!(
