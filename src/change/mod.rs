@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod file;
+pub mod hunks;
 mod ignore;
 pub mod keys;
 pub mod renames;

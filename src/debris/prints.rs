@@ -6,7 +6,7 @@ use crate::privacy::pattern::Pattern;
 
 use super::{effects, unused};
 use crate::filekind;
-use crate::syntax::{Item, Layout, Role, Run, Source};
+use crate::syntax::{self, Item, Layout, Role, Run, Source};
 
 pub(super) struct Print<'s> {
     pub statement: Item<'s>,
@@ -138,26 +138,7 @@ fn callee(statement: Item<'_>) -> &str {
 }
 
 pub(super) fn is_function(item: Item<'_>) -> bool {
-    let kind = item.kind();
-    let defines = [
-        "func",
-        "method",
-        "lambda",
-        "closure",
-        "constructor",
-        "init_declaration",
-    ];
-    let refers = [
-        "call",
-        "invocation",
-        "type",
-        "body",
-        "parameter",
-        "declarator",
-    ];
-    item.is_named()
-        && defines.iter().any(|part| kind.contains(part))
-        && !refers.iter().any(|part| kind.contains(part))
+    item.is_named() && syntax::is_function_kind(item.kind())
 }
 
 pub(super) fn function_name(function: Item<'_>) -> Option<&str> {

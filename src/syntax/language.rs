@@ -1,17 +1,28 @@
 //! Finding a file's language, and parsing it within limits.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::Layout;
+use super::outline::Form;
 use super::table::LANGUAGES;
 
 /// Larger files are not parsed. Hand-written source is far smaller.
 const MAX_BYTES: usize = 1 << 20;
 /// Error recovery can take far longer than the size of a file suggests.
 const MAX_TIME: Duration = Duration::from_secs(5);
+/// Signals, hunks and debris each ask for the two sides of a file, and debris for what a strip
+/// would leave.
+const KEPT_TREES: usize = 3;
+
+thread_local! {
+    /// The latest parses, by language and text.
+    static PARSED: RefCell<VecDeque<(&'static str, String, Option<Tree>)>> = RefCell::default();
+}
 
 /// One entry of the table of languages.
 #[derive(Debug)]
@@ -31,6 +42,9 @@ pub struct Language {
     pub(super) doc_prefixes: &'static [&'static str],
     /// Kinds of node that any comment directly above documents, by convention.
     pub(super) documented: &'static [&'static str],
+    pub(super) declarations: &'static [Form],
+    /// Kinds of node that stand above a declaration and belong to it, such as decorators.
+    pub(super) attributes: &'static str,
     /// Kinds of node that hold a list of statements.
     pub(crate) blocks: &'static [&'static str],
     /// Whether a block's last statement is its value, even when it is a print.
@@ -77,6 +91,19 @@ impl Language {
         if text.len() > MAX_BYTES {
             return None;
         }
+        PARSED.with_borrow_mut(|parsed| {
+            let is_same = |(name, known, _): &&(_, String, _)| *name == self.name && known == text;
+            if let Some((.., tree)) = parsed.iter().find(is_same) {
+                return tree.clone();
+            }
+            let tree = self.parse_afresh(text);
+            parsed.truncate(KEPT_TREES - 1);
+            parsed.push_front((self.name, text.to_owned(), tree.clone()));
+            tree
+        })
+    }
+
+    fn parse_afresh(&self, text: &str) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&self.grammar()).ok()?;
         let deadline = Instant::now() + MAX_TIME;
@@ -110,6 +137,30 @@ impl Language {
     pub fn highlight_query(&self) -> String {
         self.highlights.join("\n")
     }
+}
+
+/// Visits nodes in document order, each with its depth. `visit` says whether to go below one.
+pub(crate) fn walk<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>, usize) -> bool) {
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    loop {
+        if visit(cursor.node(), depth) && cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            depth -= 1;
+        }
+    }
+}
+
+/// Whether a named node of this kind defines a function, in any grammar.
+pub(crate) fn is_function_kind(kind: &str) -> bool {
+    let has = |parts: &str| parts.split(' ').any(|part| kind.contains(part));
+    has("func method lambda closure constructor init_declaration")
+        && !has("call invocation type body parameter declarator")
 }
 
 /// `python` for `#!/usr/bin/env -S python3.12 -u`.

@@ -4,15 +4,20 @@ mod comments;
 mod language;
 mod layout;
 mod markers;
+mod outline;
 mod quiet;
+mod rows;
 mod shape;
 mod source;
 mod table;
 
 pub(crate) use comments::{Role, Run};
 pub use language::Language;
+pub(crate) use language::{is_function_kind, walk};
 pub(crate) use layout::Layout;
+pub(crate) use outline::{Declaration, outline};
 pub use quiet::{Quiet, quiet_change};
+pub(crate) use rows::Rows;
 pub(crate) use shape::Shape;
 pub(crate) use source::{Item, Source};
 

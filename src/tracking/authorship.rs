@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::marks::{FileMarks, Marks};
+use crate::change::diff::TextDiff;
+use crate::change::hunks::{self, Hunk};
 use crate::change::keys::{self, Key};
-use crate::events::{Author, Position, Seq};
+use crate::events::{self, Author, Position, Seq};
 use crate::git::{Change, Repo};
 
 pub struct Authorship<'a> {
@@ -29,6 +31,38 @@ pub struct Attribution {
 impl Attribution {
     pub fn agent_added(&self, line: &str) -> bool {
         self.author == Author::Agent || self.marks.has(Key::added(line.as_bytes()))
+    }
+
+    /// The hunks of the file's `diff`, which must not be redacted, each with its prompt.
+    pub fn hunks(&self, path: &str, diff: &TextDiff) -> Vec<events::Hunk> {
+        let [old, new] = [&diff.old, &diff.new].map(|text| keys::lines(text.as_bytes()));
+        let recorded = |hunk: &Hunk| hunk.recorded(self.prompt_behind(hunk, &old, &new));
+        hunks::split(path, diff).iter().map(recorded).collect()
+    }
+
+    /// The prompt behind most of the lines, and of two the later. `None` if those lines are the
+    /// person's, or if the turns could not tell.
+    fn prompt_behind(&self, hunk: &Hunk, old: &[&[u8]], new: &[&[u8]]) -> Option<Seq> {
+        let mut lines = Vec::new();
+        for replacement in &hunk.replacements {
+            let (removed, added) = (&old[replacement.old.clone()], &new[replacement.new.clone()]);
+            lines.extend(removed.iter().map(|line| (line, Key::removed(line))));
+            lines.extend(added.iter().map(|line| (line, Key::added(line))));
+        }
+        // Marks go by content, so every blank line and lone bracket has the latest prompt's.
+        let has_words = |line: &[u8]| line.iter().any(u8::is_ascii_alphanumeric);
+        if lines.iter().any(|(line, _)| has_words(line)) {
+            lines.retain(|(line, _)| has_words(line));
+        }
+        let mut lines_for: BTreeMap<&[Seq], usize> = BTreeMap::new();
+        for (_, key) in lines {
+            let prompts = self.marks.get(key).map_or(&[][..], |mark| &mark.prompts);
+            *lines_for.entry(prompts).or_default() += 1;
+        }
+        match lines_for.into_iter().max_by_key(|&(_, lines)| lines)? {
+            (&[prompt], _) => Some(prompt),
+            _ => None,
+        }
     }
 }
 
@@ -104,5 +138,52 @@ impl<'a> Authorship<'a> {
             prompts,
             marks,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The prompt of each hunk, after `turns` marked their lines: `-` removed, or else added.
+    fn prompts(old: &str, new: &str, turns: &[(&[Seq], &str)]) -> Vec<Option<Seq>> {
+        let key = |line: &str| match line.strip_prefix('-') {
+            Some(line) => Key::removed(line.as_bytes()),
+            None => Key::added(line.as_bytes()),
+        };
+        let mut marks = FileMarks::default();
+        for (prompts, lines) in turns {
+            marks.add(lines.lines().map(key), prompts);
+        }
+        let attribution = Attribution {
+            author: Author::Both,
+            likeliest: Vec::new(),
+            share: 1.0,
+            prompts: Vec::new(),
+            marks,
+        };
+        let hunks = attribution.hunks("a.js", &TextDiff::new(old, new));
+        hunks.iter().map(|hunk| hunk.prompt).collect()
+    }
+
+    #[test]
+    fn each_hunk_has_its_own_prompt_though_they_share_brackets_and_blank_lines() {
+        let (f, g) = ("function f() {\n\n}\n\n", "function g() {\n\n}\n");
+        let found = prompts("", &format!("{f}{g}"), &[(&[3], f), (&[8], g)]);
+        assert_eq!(found, [Some(3), Some(8)]);
+    }
+
+    #[test]
+    fn the_prompt_behind_most_lines_wins_and_of_two_the_later() {
+        let turns: &[(&[Seq], &str)] = &[(&[3], "a\nb\n-x"), (&[8], "c")];
+        assert_eq!(prompts("", "a\nb\nc\n", turns), [Some(3)]);
+        assert_eq!(prompts("", "a\nc\n", turns), [Some(8)]);
+        assert_eq!(prompts("x\n", "", turns), [Some(3)]);
+    }
+
+    #[test]
+    fn a_hunk_has_no_prompt_if_the_turns_cannot_tell_or_the_person_wrote_most_of_it() {
+        assert_eq!(prompts("", "a\n", &[(&[3, 8], "a")]), [None]);
+        assert_eq!(prompts("", "a\nb\nc\n", &[(&[3], "a")]), [None]);
     }
 }
