@@ -1,28 +1,10 @@
-//! Finding a file's language, and parsing it within limits.
+//! What a row of the table of languages says, and finding the row for a file.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
-
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::Node;
 
 use super::Layout;
 use super::outline::Form;
 use super::table::LANGUAGES;
-
-/// Larger files are not parsed. Hand-written source is far smaller.
-const MAX_BYTES: usize = 1 << 20;
-/// Error recovery can take far longer than the size of a file suggests.
-const MAX_TIME: Duration = Duration::from_secs(5);
-/// Signals, hunks and debris each ask for the two sides of a file, and debris for what a strip
-/// would leave.
-const KEPT_TREES: usize = 3;
-
-thread_local! {
-    /// The latest parses, by language and text.
-    static PARSED: RefCell<VecDeque<(&'static str, String, Option<Tree>)>> = RefCell::default();
-}
 
 /// One entry of the table of languages.
 #[derive(Debug)]
@@ -86,41 +68,6 @@ impl Language {
         (self.grammar)()
     }
 
-    /// The tree of `text`, which may hold errors. `None` past 1 MiB or five seconds.
-    pub fn parse(&self, text: &str) -> Option<Tree> {
-        if text.len() > MAX_BYTES {
-            return None;
-        }
-        PARSED.with_borrow_mut(|parsed| {
-            let is_same = |(name, known, _): &&(_, String, _)| *name == self.name && known == text;
-            if let Some((.., tree)) = parsed.iter().find(is_same) {
-                return tree.clone();
-            }
-            let tree = self.parse_afresh(text);
-            parsed.truncate(KEPT_TREES - 1);
-            parsed.push_front((self.name, text.to_owned(), tree.clone()));
-            tree
-        })
-    }
-
-    fn parse_afresh(&self, text: &str) -> Option<Tree> {
-        let mut parser = Parser::new();
-        parser.set_language(&self.grammar()).ok()?;
-        let deadline = Instant::now() + MAX_TIME;
-        let mut in_time = |_: &ParseState| {
-            if Instant::now() < deadline {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        };
-        parser.parse_with_options(
-            &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
-            None,
-            Some(ParseOptions::new().progress_callback(&mut in_time)),
-        )
-    }
-
     /// Whether `node` is a whole comment of any sort, documentation and directives included.
     pub fn is_comment(&self, node: &Node) -> bool {
         matches!(
@@ -136,23 +83,6 @@ impl Language {
     /// The grammar's query for syntax highlighting. Empty when it has none.
     pub fn highlight_query(&self) -> String {
         self.highlights.join("\n")
-    }
-}
-
-/// Visits nodes in document order, each with its depth. `visit` says whether to go below one.
-pub(crate) fn walk<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>, usize) -> bool) {
-    let (mut cursor, mut depth) = (tree.walk(), 0);
-    loop {
-        if visit(cursor.node(), depth) && cursor.goto_first_child() {
-            depth += 1;
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return;
-            }
-            depth -= 1;
-        }
     }
 }
 

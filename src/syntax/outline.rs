@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::{Language, Rows, is_function_kind, walk};
 use crate::filekind::is_among;
@@ -58,15 +58,8 @@ pub(crate) struct Declaration {
 }
 
 /// The declarations of `text` in order. Of two that share a row, only the first is listed.
-///
-/// There are none without a grammar, past the limits of parsing, or where the parser gave up.
-pub(crate) fn outline(path: &str, text: &str, rows: &Rows<'_>) -> Vec<Declaration> {
-    let Some(language) = Language::of(path, text) else {
-        return Vec::new();
-    };
-    let Some(tree) = language.parse(text) else {
-        return Vec::new();
-    };
+pub(crate) fn outline(language: &'static Language, tree: &Tree, text: &str) -> Vec<Declaration> {
+    let rows = &Rows::of(text);
     let mut reader = Reader {
         language,
         text,
@@ -78,7 +71,7 @@ pub(crate) fn outline(path: &str, text: &str, rows: &Rows<'_>) -> Vec<Declaratio
         is_preamble: vec![false; rows.count() + 1],
         first_free_row: 0,
     };
-    walk(&tree, |node, depth| reader.visit(node, depth));
+    walk(tree, |node, depth| reader.visit(node, depth));
     reader.found
 }
 

@@ -64,11 +64,7 @@ impl Hunk {
 ///
 /// `diff` must not be redacted: redaction can change how a file parses, and hide an edit.
 pub fn split(path: &str, diff: &TextDiff) -> Vec<Hunk> {
-    let (removed, added) = (diff.hunks.iter())
-        .map(|lines| (lines.old.clone(), lines.new.clone()))
-        .unzip();
-    let old = Side::new(path, &diff.old, removed);
-    let new = Side::new(path, &diff.new, added);
+    let (old, new) = Side::both(path, diff);
     let pieces = (diff.hunks.iter()).flat_map(|lines| pieces::of(lines, &old, &new));
     let groups = within_limit(gather(pieces, &old, &new));
     let ids = id::of_each(path, &groups, &old, &new);

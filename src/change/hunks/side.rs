@@ -6,8 +6,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use tree_sitter::Tree;
+
+use crate::change::diff::TextDiff;
 use crate::privacy::{self, Redacted};
-use crate::syntax::{self, Declaration, Rows};
+use crate::syntax::{self, Declaration, Language, Rows};
 
 /// A class of up to this many rows that is added or removed is not split at its members.
 const MAX_WHOLE_ROWS: usize = 40;
@@ -35,8 +38,25 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// `changed` is this side's rows of each replacement. Without any, nothing is parsed.
-    pub fn new(path: &str, text: &'a str, mut changed: Vec<Range<usize>>) -> Self {
+    /// The old side and the new. One that has no changed rows is not parsed.
+    pub fn both(path: &str, diff: &'a TextDiff) -> (Self, Self) {
+        let undoing: Vec<_> = (diff.hunks.iter())
+            .map(|lines| (lines.new.clone(), lines.old.clone()))
+            .collect();
+        let (added, removed) = undoing.iter().cloned().unzip();
+        let new = Self::new(path, &diff.new, added, |language| language.parse(&diff.new));
+        let old = Self::new(path, &diff.old, removed, |language| {
+            language.parse_beside(&diff.old, &diff.new, &undoing)
+        });
+        (old, new)
+    }
+
+    fn new(
+        path: &str,
+        text: &'a str,
+        mut changed: Vec<Range<usize>>,
+        parse: impl FnOnce(&Language) -> Option<Tree>,
+    ) -> Self {
         changed.retain(|rows| !rows.is_empty());
         let mut side = Self {
             text,
@@ -52,7 +72,11 @@ impl<'a> Side<'a> {
         }
         let secrets = privacy::find_secrets(text).into_iter();
         side.secret_rows = secrets.map(|it| side.rows.row_of(it.range.start)).collect();
-        side.declarations = syntax::outline(path, text, &side.rows);
+        if let Some(language) = Language::of(path, text)
+            && let Some(tree) = parse(language)
+        {
+            side.declarations = syntax::outline(language, &tree, text);
+        }
         side.owners = vec![None; side.rows.count()];
         for (at, declaration) in side.declarations.iter().enumerate() {
             side.owners[declaration.rows.clone()].fill(Some(at));
@@ -168,9 +192,12 @@ impl<'a> Side<'a> {
 
     pub fn symbol(&self, at: usize) -> Option<Redacted> {
         // A test's title is a sentence, and a name with a dot already says whose it is.
+        let fits = |name: &str, outer: &str| name.len() + outer.len() < MAX_SYMBOL_CHARS;
         let symbol = match self.names(Some(at))[..] {
             [] => return None,
-            [name, outer, ..] if !name.contains([' ', '.']) && !outer.contains(' ') => {
+            [name, outer, ..]
+                if !name.contains([' ', '.']) && !outer.contains(' ') && fits(name, outer) =>
+            {
                 format!("{outer}.{name}")
             }
             [name, ..] => name.to_owned(),

@@ -230,6 +230,8 @@ fn a_symbol_is_short_printable_and_free_of_secrets() {
     };
     let long = symbol(&format!("\x1b[2J{}", "я".repeat(200))).unwrap();
     assert!(long.chars().count() == 60 && !long.contains('\x1b'));
+    let class = format!("class {}:\n    def f():\n+        a()", "A".repeat(59));
+    expect(&[("a.py", &class, "3-3 f")]);
     let key = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8".repeat(2));
     assert_eq!(symbol(&format!("takes {key}")), None);
 }

@@ -37,18 +37,20 @@ enum Edit {
 }
 
 /// Both versions of a file of functions. Those that are `accepted` are new in both.
+///
+/// They share no line, or the diff itself could pair the lines of one with those of another.
 fn program(edits: &[Edit], accepted: impl Fn(usize) -> bool, word: &str) -> [String; 2] {
     let mut sides = [String::new(), String::new()];
     for (n, edit) in edits.iter().enumerate() {
         let function = |body: &str| format!("def f{n}():\n    a({n})\n{body}    return {n}\n\n");
-        let (plain, longer) = (function(""), function(&format!("    {word}()\n")));
+        let (plain, longer) = (function(""), function(&format!("    {word}({n})\n")));
         let [old, new] = match edit {
             Edit::Untouched => [plain.clone(), plain],
             Edit::Added => [String::new(), longer],
             Edit::Removed => [longer, String::new()],
             Edit::Grown => [plain, longer],
             Edit::Shrunk => [longer, plain],
-            Edit::Changed => [function("    was()\n"), longer],
+            Edit::Changed => [function(&format!("    was({n})\n")), longer],
         };
         sides[0] += if accepted(n) { &new } else { &old };
         sides[1] += &new;

@@ -1,0 +1,115 @@
+//! Parsing within limits, and no more often than need be.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
+
+use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
+
+use super::{Language, Rows};
+
+/// Larger files are not parsed. Hand-written source is far smaller.
+const MAX_BYTES: usize = 1 << 20;
+/// Error recovery can take far longer than the size of a file suggests.
+const MAX_TIME: Duration = Duration::from_secs(5);
+/// Signals, hunks and debris each ask for the two sides of a file, and debris for what a strip
+/// would leave.
+const KEPT_TREES: usize = 3;
+/// With more edits, little of another version's tree could be used again.
+const MAX_EDITS: usize = 200;
+
+type Edit = (Range<usize>, Range<usize>);
+
+thread_local! {
+    /// The latest parses, by language and text.
+    static PARSED: RefCell<VecDeque<(&'static str, String, Option<Tree>)>> = RefCell::default();
+}
+
+impl Language {
+    /// The tree of `text`, which may hold errors. `None` past 1 MiB or five seconds.
+    pub fn parse(&self, text: &str) -> Option<Tree> {
+        if text.len() > MAX_BYTES {
+            return None;
+        }
+        self.kept(text).unwrap_or_else(|| {
+            let tree = self.run_parser(text, None);
+            PARSED.with_borrow_mut(|parsed| {
+                parsed.truncate(KEPT_TREES - 1);
+                parsed.push_front((self.name, text.to_owned(), tree.clone()));
+            });
+            tree
+        })
+    }
+
+    /// As [`Self::parse`], but if `other` was just parsed, only what differs is read.
+    ///
+    /// Each of `edits` is rows of `other`, and the rows of `text` in their place.
+    pub(crate) fn parse_beside(&self, text: &str, other: &str, edits: &[Edit]) -> Option<Tree> {
+        let reuse = || {
+            // What the parser makes of an error depends on the tree that it started from.
+            let is_sound = |tree: &Tree| !tree.root_node().has_error();
+            let mut tree = self.kept(other)?.filter(is_sound)?;
+            let (from_rows, to_rows) = (Rows::of(other), Rows::of(text));
+            for (from, to) in edits {
+                let start_byte = to_rows.span(to.clone()).start;
+                tree.edit(&InputEdit {
+                    start_byte,
+                    old_end_byte: start_byte + from_rows.span(from.clone()).len(),
+                    new_end_byte: to_rows.span(to.clone()).end,
+                    start_position: Point::new(to.start, 0),
+                    old_end_position: Point::new(to.start + from.len(), 0),
+                    new_end_position: Point::new(to.end, 0),
+                });
+            }
+            self.run_parser(text, Some(&tree)).filter(is_sound)
+        };
+        // A byte order mark is in no row, so no edit would account for it.
+        let is_plain = !text.starts_with('\u{feff}') && !other.starts_with('\u{feff}');
+        let may_reuse = is_plain && text.len() <= MAX_BYTES && edits.len() <= MAX_EDITS;
+        let known = self.kept(text).flatten();
+        (known.or_else(|| may_reuse.then(reuse)?)).or_else(|| self.parse(text))
+    }
+
+    fn kept(&self, text: &str) -> Option<Option<Tree>> {
+        PARSED.with_borrow(|parsed| {
+            let is_same = |(name, known, _): &&(_, String, _)| *name == self.name && known == text;
+            parsed.iter().find(is_same).map(|(.., tree)| tree.clone())
+        })
+    }
+
+    fn run_parser(&self, text: &str, edited: Option<&Tree>) -> Option<Tree> {
+        let mut parser = Parser::new();
+        parser.set_language(&self.grammar()).ok()?;
+        let deadline = Instant::now() + MAX_TIME;
+        let mut in_time = |_: &ParseState| {
+            if Instant::now() < deadline {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        parser.parse_with_options(
+            &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
+            edited,
+            Some(ParseOptions::new().progress_callback(&mut in_time)),
+        )
+    }
+}
+
+/// Visits nodes in document order, each with its depth. `visit` says whether to go below one.
+pub(crate) fn walk<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>, usize) -> bool) {
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    loop {
+        if visit(cursor.node(), depth) && cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            depth -= 1;
+        }
+    }
+}
