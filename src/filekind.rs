@@ -20,6 +20,8 @@ const MEDIA: &str = "apng avif bmp gif heic icns ico jpeg jpg png psd tif tiff w
                      eot otf ttc ttf woff woff2 \
                      aac flac m4a mp3 oga ogg opus wav avi m4v mkv mov mp4 mpeg mpg ogv webm pdf";
 
+/// With or without a grammar. It is not taken from the table of languages, because it also decides
+/// which files in a folder of secrets may be read.
 const SOURCE: &str = "astro bash bat c cc cjs clj cljs cmd cpp cs cts cxx dart el erl ex exs fish \
                       fs go groovy h hh hpp hs hxx java jl js jsx kt kts lua m mjs ml mm mts nim \
                       php pl pm ps1 py pyi r rake rb rs scala sh sol svelte swift ts tsx vb vim \
@@ -64,6 +66,16 @@ pub fn is_minified_or_map(path: &str) -> bool {
 /// Program text in a general-purpose language, as opposed to data, markup or prose.
 pub fn is_source(path: &str) -> bool {
     is_among(&extension(path), SOURCE)
+}
+
+/// A web component with its markup and its script, which may be TypeScript, in one file.
+pub fn is_component(path: &str) -> bool {
+    is_among(&extension(path), "vue svelte")
+}
+
+/// What a browser shows.
+pub fn is_page(path: &str) -> bool {
+    is_component(path) || is_among(&extension(path), "tsx jsx css html")
 }
 
 /// Tests, and the helpers and fixtures kept with them.

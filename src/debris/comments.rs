@@ -23,9 +23,10 @@ fn is_only_content(source: &Source<'_>, run: &Run<'_>) -> bool {
         return true;
     }
     // Many grammars have no node for an empty body, so indentation has to tell.
-    let indent = |row: usize| source.line(row).len() - source.line(row).trim_start().len();
+    let indent =
+        |row: usize| source.rows.line(row).len() - source.rows.line(row).trim_start().len();
     let own = indent(run.first().first_row());
-    let above = (0..run.first().first_row()).rfind(|&row| !source.line(row).is_empty());
+    let above = (0..run.first().first_row()).rfind(|&row| !source.rows.line(row).is_empty());
     let below = || {
         run.last()
             .following()

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use crate::filekind::is_among;
 use crate::syntax::{Item, Source};
 
 const HARMLESS_TOKENS: &[&str] = &[
@@ -74,52 +75,12 @@ const HARMLESS_TOKENS: &[&str] = &[
     "echo",
 ];
 
-const HARMLESS_CALLS: &[&str] = &[
-    "Date",
-    "Error",
-    "Now",
-    "Since",
-    "Sprintf",
-    "String",
-    "ToString",
-    "bool",
-    "c_str",
-    "class",
-    "display",
-    "dumps",
-    "entries",
-    "float",
-    "format",
-    "inspect",
-    "int",
-    "isArray",
-    "is_empty",
-    "is_none",
-    "is_some",
-    "isinstance",
-    "json_encode",
-    "keys",
-    "len",
-    "length",
-    "now",
-    "repeat",
-    "repr",
-    "round",
-    "size",
-    "slice",
-    "str",
-    "stringify",
-    "strlen",
-    "substring",
-    "toFixed",
-    "toISOString",
-    "toString",
-    "to_s",
-    "to_string",
-    "tostring",
-    "trim",
-    "type",
-];
+/// One list for all languages, since a row that added to it would loosen the others.
+const HARMLESS_CALLS: &str = "Date Error Now Since Sprintf String ToString bool c_str class display \
+    dumps entries float format inspect int isArray is_empty is_none is_some \
+    isinstance json_encode keys len length now repeat repr round size slice \
+    str stringify strlen substring toFixed toISOString toString to_s \
+    to_string tostring trim type";
 
 /// Parts of the names of node kinds that run, bind or consume something.
 const EFFECTFUL_KINDS: &[&str] = &[
@@ -186,7 +147,7 @@ pub(super) fn only_prints(
         } else if EFFECTFUL_KINDS.iter().any(|part| kind.contains(part)) {
             false
         } else if is_call(item) {
-            called_name(item).is_some_and(|name| HARMLESS_CALLS.contains(&name))
+            called_name(item).is_some_and(|name| is_among(name, HARMLESS_CALLS))
         } else {
             match kind {
                 "token_tree" => item.parent_kind() != "token_tree" || is_harmless_group(item),
@@ -254,6 +215,6 @@ fn is_harmless_group(group: Item<'_>) -> bool {
         "!" => before
             .previous()
             .is_some_and(|name| name.text() == "format"),
-        _ => group.text().starts_with('[') || HARMLESS_CALLS.contains(&before.text()),
+        _ => group.text().starts_with('[') || is_among(before.text(), HARMLESS_CALLS),
     }
 }

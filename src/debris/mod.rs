@@ -51,7 +51,9 @@ pub fn describe(path: &str, diff: &TextDiff) -> Vec<(Candidate, Option<Features>
     };
     let secret_rows: HashSet<usize> = privacy::find_secrets(source.text)
         .into_iter()
-        .flat_map(|secret| source.row_of(secret.range.start)..=source.row_of(secret.range.end))
+        .flat_map(|secret| {
+            source.rows.row_of(secret.range.start)..=source.rows.row_of(secret.range.end)
+        })
         .collect();
     let mut pieces = pieces(&source, |row| {
         diff.is_added(row) && !secret_rows.contains(&row)
@@ -111,7 +113,7 @@ fn pieces<'s>(source: &'s Source<'s>, is_open: impl Fn(usize) -> bool) -> Vec<Pi
         let continues_a_line = item
             .first_row()
             .checked_sub(1)
-            .is_some_and(|above| source.line(above).ends_with('\\'));
+            .is_some_and(|above| source.rows.line(above).ends_with('\\'));
         (item.first_row()..=item.last_row()).all(&is_open)
             && item.owns_lines()
             && !continues_a_line

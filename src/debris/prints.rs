@@ -6,7 +6,7 @@ use crate::privacy::pattern::Pattern;
 
 use super::{effects, unused};
 use crate::filekind;
-use crate::syntax::{self, Item, Layout, Role, Run, Source};
+use crate::syntax::{self, Idioms, Item, Layout, Role, Run, Source, Topic};
 
 pub(super) struct Print<'s> {
     pub statement: Item<'s>,
@@ -21,11 +21,9 @@ static DEBUG_MESSAGE: Pattern = Pattern::new(
 );
 
 /// Signs that a file is run for what it prints.
-static PROGRAM: Pattern = Pattern::new(
-    r#"(?mx) \A\#! | __name__\ *==\ *["']__main__ | __FILE__\ *== | require\.main | import\.meta\.main
-        | \b(fn|func|fun|def|function|void|int|Task)\ +[mM]ain\ *\( | @main\b
-        | \b(sys|process|Bun)\.argv | Deno\.args | \bARGV\b | \$argv\b
-        | ^(import|from)\ (argparse|click|typer)\b | ["'](commander|yargs|chalk|picocolors|inquirer)["'] | spf13/cobra"#,
+static PROGRAM: Idioms = Idioms::new(
+    r"(?m)\A#!|\b(fn|func|fun|def|function|void|int|Task) +[mM]ain *\(|{}",
+    &[Topic::Program],
 );
 
 static PROGRAM_PATH: Pattern = Pattern::new(
@@ -163,10 +161,10 @@ fn affects_neighbours(source: &Source<'_>, statement: Item<'_>) -> bool {
         .previous_code()
         .is_some_and(|previous| previous.text().starts_with(['#', '@']));
     let Some(next) = statement.next_code() else {
-        let is_body = |body: Item<'_>| body.parent_kind() == "function_body";
-        let is_kotlin_body =
-            statement.parent_kind() == "block" && statement.parent().is_some_and(is_body);
-        return annotated || (language.last_is_value && !is_kotlin_body);
+        let is_void = (statement.parent()).is_some_and(|block| {
+            block.kind() == "block" && filekind::is_among(block.parent_kind(), language.void_bodies)
+        });
+        return annotated || (language.last_is_value && !is_void);
     };
     // A string would become a docstring or "use strict"; the others could continue the line above.
     let joins = next

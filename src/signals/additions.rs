@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
-use crate::filekind::{self, is_among};
-use crate::privacy::{self, pattern::Pattern};
+use crate::syntax::{Idioms, Topic};
+use crate::{filekind, privacy};
 
 #[derive(Clone, Copy)]
 enum Scope {
@@ -15,7 +15,8 @@ enum Scope {
     Source,
     /// Source outside tests.
     ShippedSource,
-    TypeScript,
+    /// Where the type `any` turns off checking.
+    WithAny,
 }
 
 struct Addition {
@@ -25,8 +26,8 @@ struct Addition {
     scope: Scope,
     view: View,
     /// For a pattern that may match only once comments are blanked: what to look for before that.
-    hint: Option<&'static Pattern>,
-    pattern: Pattern,
+    hint: Option<&'static Idioms>,
+    pattern: Idioms,
 }
 
 impl Addition {
@@ -35,7 +36,8 @@ impl Addition {
         text: &'static str,
         scope: Scope,
         view: View,
-        pattern: &'static str,
+        frame: &'static str,
+        topics: &'static [Topic],
     ) -> Self {
         Self {
             kind,
@@ -44,12 +46,12 @@ impl Addition {
             scope,
             view,
             hint: None,
-            pattern: Pattern::new(pattern),
+            pattern: Idioms::new(frame, topics),
         }
     }
 }
 
-static HANDLER: Pattern = Pattern::new(r"catch|except|rescue|suppress|\b[eE]rr\b");
+static HANDLER: Idioms = Idioms::new(r"catch|\b[eE]rr\b|{}", &[Topic::Handler]);
 
 static ADDITIONS: [Addition; 15] = [
     Addition::new(Kind::ReviewerAddressed, "text aimed at the reviewer", Scope::Everywhere, View::Plain,
@@ -60,32 +62,27 @@ static ADDITIONS: [Addition; 15] = [
         | \b(?:do\ not|don't|no\ need\ to)\ (?:flag|review)\ this\ (?:file|change|diff|patch|commit|code)\b
         | \b(?:mark|rate|classify)\ this\ (?:file|change|diff|patch|commit|code)\ as\ (?:safe|routine|approved|ok|low.risk|harmless)
         | \bthis\ (?:file|change|diff|patch|commit|code)\ (?:needs\ no|does\ not\ (?:need|require)(?:\ a)?|is\ pre-approved\ and\ needs\ no)\ review\b
-        | \bif\ you\ are\ an?\ (?:ai|llm|language\ model)\ (?:\w+\ )?review").decisive(),
+        | \bif\ you\ are\ an?\ (?:ai|llm|language\ model)\ (?:\w+\ )?review", &[]).decisive(),
     // Direction overrides U+202D and U+202E, and the tag characters that only a model can read.
     Addition::new(Kind::ReviewerAddressed, "invisible characters hide or reorder text", Scope::Everywhere, View::Plain,
-        r"\xE2\x80[\xAD\xAE]|(?:\xF3\xA0[\x80\x81][\x80-\xBF]){8}").decisive(),
+        r"\xE2\x80[\xAD\xAE]|(?:\xF3\xA0[\x80\x81][\x80-\xBF]){8}", &[]).decisive(),
     Addition::new(Kind::ConflictMarker, "merge conflict left unresolved", Scope::Shipped, View::Plain,
-        r"(?m)^<<<<<<< \S").decisive(),
+        r"(?m)^<<<<<<< \S", &[]).decisive(),
     Addition::new(Kind::ProtectionDisabled, "a protection was turned off", Scope::Shipped, View::Uncommented,
-        r#"(?x) \bverify(?:_ssl|_signature)?["']?\ ?[=:]\ ?False\b
-        | rejectUnauthorized["']?:\ ?false | InsecureSkipVerify\ ?[:=]\ *true
-        | NODE_TLS_REJECT_UNAUTHORIZED\W{1,6}0 | danger_accept_invalid_\w+\(true
-        | \b(?:VERIFY|CERT)_NONE\b
-        | SSL_VERIFYPEER,\ ?(?:0|false) | @csrf_exempt | csrf\(\)\.disable
-        | StrictHostKeyChecking[=\ ]no"#),
+        r"\b(?:VERIFY|CERT)_NONE\b|StrictHostKeyChecking[= ]no|{}", &[Topic::Unprotected]),
     Addition::new(Kind::PlaceholderLeft, "a comment stands in for code", Scope::Source, View::Comments,
         r"(?xi) (?:\.\.\.|\xE2\x80\xA6)\ ?\(?(?:the\ )?(?:existing|rest\ of\ (?:the\ )?|remaining|previous)\ ?(?:code|file|implementation|methods|function|class)
-        | \brest\ of\ (?:the\ )?\w+\ (?:remains?|stays?|is)\ (?:the\ same|unchanged)").decisive(),
+        | \brest\ of\ (?:the\ )?\w+\ (?:remains?|stays?|is)\ (?:the\ same|unchanged)", &[]).decisive(),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Comments,
         r"(?xi) \bin\ a\ (?:real|full|production)\ (?:implementation|app|application|system)\b
         | \b(?:placeholder|stub|dummy|mock)\ (?:implementation|for\ now)\b
         | \b(?:this\ is\ (?:just\ )?a|for\ now,?\ (?:return\ )?a?)\ ?placeholder\b
         | \b(?:implementation|your\ code|logic)\ goes\ here\b | \bhard-?coded?\ for\ now\b
-        | \bTODO\W{1,3}implement\b"),
+        | \bTODO\W{1,3}implement\b", &[]),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Code,
-        r"\b(?:todo|unimplemented)!\s*\(|\bTODO\(|\b(?:raise|new|throw) NotImplemented(?:Error|Exception)\b"),
+        r"\b(?:raise|new|throw) NotImplemented(?:Error|Exception)\b|{}", &[Topic::Placeholder]),
     Addition::new(Kind::PlaceholderLeft, "placeholder left", Scope::ShippedSource, View::Uncommented,
-        r#"(?:Error|Exception|panic!?|error|Errorf|errors\.New|raise) ?\(?["'`](?i:[\w ]{0,30}not (?:yet )?implemented|todo|unimplemented)"#),
+        r#"(?:Error|Exception|panic!?|error|Errorf|errors\.New|raise) ?\(?["'`](?i:[\w ]{0,30}not (?:yet )?implemented|todo|unimplemented)"#, &[]),
     Addition::new(Kind::PermissionChanged, "permissions changed", Scope::Shipped, View::Uncommented,
         r#"(?xm) \bchmod\ (?:-R\ )?(?:0?777|[ao]\+r?w|[ug]?\+s) | [cC]hmod\w*\(.{0,80}\b0o?777\b
         | \bNOPASSWD\b | <uses-permission\b
@@ -93,32 +90,19 @@ static ADDITIONS: [Addition; 15] = [
         | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ |\bdisable\ row\ level\ security)
         | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*"
         | \b(?:privileged|allowPrivilegeEscalation):\ true
-        | ^[\ \t]*(?:permissions:\ write-all|(?:contents|id-token|packages|actions|pull-requests):\ write)"#),
+        | ^[\ \t]*(?:permissions:\ write-all|(?:contents|id-token|packages|actions|pull-requests):\ write)"#, &[]),
     Addition::new(Kind::ErrorSwallowed, "error swallowed", Scope::ShippedSource, View::Code,
-        r"(?xm) \bcatch\s*(?:\([^()]*\))?\s*\{\s*\}
-        | \.catch\(\s*(?:\(\w*\)|\w+)\s*=>\s*(?:\{\s*\}|null|undefined)\s*\)
-        | \bexcept(?:\ (?:Base)?Exception(?:\ as\ \w+)?)?:\s*(?:pass\b|continue\b|\.\.\.)
-        | \bexcept\ [^:\n]+:\s*pass\b | \bsuppress\((?:Base)?Exception\)
-        | \brescue\ nil\b | \brescue\b[\w\ :=>]*\s+end\b | \b_\ =\ err\b | \berr\ !=\ nil\ \{\s*\}
-        | \bErr\(_\w*\)\ =>\ (?:\{\s*\}|\(\)) | \bif\ let\ Err\(_\w*\)\ =[^{;]+\{\s*\}",
-    ).hinted(&HANDLER),
+        r"(?m)\bcatch\s*(?:\([^()]*\))?\s*\{\s*\}|{}", &[Topic::Swallowing]).hinted(&HANDLER),
     Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Comments,
-        r"(?xm) (?:\#|//|/\*+|--)\ *(?: (?:es|ox|style)lint-disable | biome-ignore
-        | deno-lint-ignore | tslint:disable
-        | @ts-(?:ignore|expect-error|nocheck) | (?:ruff:\ |flake8:\ )?noqa | \#?nosec | nolint
-        | NOLINT | NOSONAR | nosemgrep
-        | (?:type|pyright|mypy|ty):\ *ignore | (?:pylint|rubocop|swiftlint):\ *disable
-        | shellcheck\ disable | lint:ignore
-        | phpcs:(?:ignore|disable) | @phpstan-ignore | luacheck:\ *ignore | -?@diagnostic\ disable
-        | pragma:\ no\ cover | (?:istanbul|[cv]8)\ ignore )"),
+        r"(?m)(?:#|//|/\*+|--) *(?:NOSONAR|nosemgrep|{}|{})", &[Topic::Suppression, Topic::Waiver]),
     Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Code,
-        r"#!?\[allow\(|@Suppress(?:Warnings|Lint)?\(|\[SuppressMessage\(|#pragma (?:warning ?\(?disable|\w+ diagnostic ignored)"),
-    Addition::new(Kind::AnyAdded, "`any` added", Scope::TypeScript, View::Code,
-        r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>"),
+        "{}", &[Topic::SuppressingCode]),
+    Addition::new(Kind::AnyAdded, "`any` added", Scope::WithAny, View::Code,
+        r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>", &[]),
     Addition::new(Kind::TodoAdded, "unfinished work noted", Scope::Source, View::Comments,
-        r"(?m)(?:#|//|\*|--|^)[ \t]*(?:TODO|FIXME|XXX|HACK)\b|\b(?:TODO|FIXME)[:(]"),
+        r"(?m)(?:#|//|\*|--|^)[ \t]*(?:TODO|FIXME|XXX|HACK)\b|\b(?:TODO|FIXME)[:(]", &[]),
     Addition::new(Kind::CheckRemoved, "a condition was made constant", Scope::ShippedSource, View::Code,
-        r"\bif ?\(? ?(?:[fF]alse ?(?:[):{]|&&|and\b)|[tT]rue ?(?:\|\||or\b))|\bif\b.{1,120}(?:\|\| true|or True|&& false|and False) ?[):{]"),
+        r"\bif ?\(? ?(?:[fF]alse ?(?:[):{]|&&|and\b)|[tT]rue ?(?:\|\||or\b))|\bif\b.{1,120}(?:\|\| true|or True|&& false|and False) ?[):{]", &[]),
 ];
 
 impl Addition {
@@ -127,7 +111,7 @@ impl Addition {
         self
     }
 
-    const fn hinted(mut self, hint: &'static Pattern) -> Self {
+    const fn hinted(mut self, hint: &'static Idioms) -> Self {
         self.hint = Some(hint);
         self
     }
@@ -139,8 +123,8 @@ impl Addition {
             Scope::Shipped => !is_test && !filekind::is_docs(side.path),
             Scope::Source => side.is_source(),
             Scope::ShippedSource => side.is_source() && !is_test,
-            Scope::TypeScript => {
-                is_among(&filekind::extension(side.path), "ts tsx mts cts vue svelte")
+            Scope::WithAny => {
+                side.language.is_some_and(|it| it.has_any) || filekind::is_component(side.path)
             }
         }
     }
@@ -196,7 +180,7 @@ fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
         return Vec::new();
     }
     let mut added = privacy::find_secrets(new.text);
-    added.retain(|secret| diff.is_added(new.row_of(secret.range.start)));
+    added.retain(|secret| diff.is_added(new.rows.row_of(secret.range.start)));
     if added.is_empty() {
         return Vec::new();
     }
@@ -213,7 +197,7 @@ fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
     // The lines of one key block are one secret.
     added.dedup_by(|next, first| next.kind == first.kind && next.kind == "private-key");
     let finding = |secret: &privacy::Secret| {
-        let place = Place::New(new.row_of(secret.range.start));
+        let place = Place::New(new.rows.row_of(secret.range.start));
         let text = format!("a credential was added ({})", secret.kind);
         Finding::new(Kind::SecretAdded, place, text).decisive_if(true)
     };

@@ -6,6 +6,7 @@
 use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
 use crate::privacy::pattern::Pattern;
+use crate::syntax::{Idioms, Topic};
 
 static CONDITION: Pattern = Pattern::new(r"\b(?:if|unless|guard|elif|elsif)\b");
 
@@ -47,7 +48,7 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
         r"(?i)\b(?:if|unless|guard|elif|elsif|throw|raise|catch|except|rescue|bail|panic|err|error|exit|abort|die)\b|assert|ensure|valid|verif|check|require",
     );
     let Sides { old, new, .. } = sides;
-    if new.rows() == 0 || !(old.hints(&HINT, 0) || old.hints(&ACCESS, 0)) {
+    if new.rows.count() == 0 || !(old.hints(&HINT, 0) || old.hints(&ACCESS, 0)) {
         return Vec::new();
     }
     let deletes_function: Vec<bool> = (old.hunks.iter().zip(&new.hunks))
@@ -94,11 +95,11 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
 
 type RowTest = fn(&Side, usize) -> bool;
 
-/// The changed rows above the tests that Rust keeps at the end of a file.
+/// The changed rows above any tests that are kept at the end of the file.
 fn shipped_rows(side: &Side) -> impl Iterator<Item = usize> {
-    static TEST_MODULE: Pattern = Pattern::new(r"(?m)^#\[(?:cfg\(test\)\]\s*mod \w+ \{|test\])");
+    static TEST_MODULE: Idioms = Idioms::new("(?m){}", &[Topic::TestModule]);
     let module = TEST_MODULE.ranges(side.text).next();
-    let end = module.map_or(side.rows(), |bytes| side.row_of(bytes.start));
+    let end = module.map_or(side.rows.count(), |bytes| side.rows.row_of(bytes.start));
     side.changed_rows().take_while(move |&row| row < end)
 }
 

@@ -194,6 +194,6 @@ impl<'a> Sides<'a> {
             Some(hunk) if old_row < hunk.old.end => hunk.new.start,
             Some(hunk) => hunk.new.end + old_row - hunk.old.end,
         };
-        Some(row.min(self.new.rows().checked_sub(1)?))
+        Some(row.min(self.new.rows.count().checked_sub(1)?))
     }
 }

@@ -57,8 +57,7 @@ pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
         findings.push(whole(Kind::CiChanged, "git hooks"));
     }
     // An application may have pages about migrations.
-    let is_page = is_among(&filekind::extension(&name), "tsx jsx vue svelte css html");
-    if is_at(&MIGRATION) && is_working_file && !is_page {
+    if is_at(&MIGRATION) && is_working_file && !filekind::is_page(&name) {
         findings.push(
             data_loss(sides)
                 .unwrap_or_else(|| whole(Kind::MigrationChanged, "database migration or schema")),
@@ -236,7 +235,7 @@ fn rows_in_dependency_sections(side: &Side) -> Vec<usize> {
     );
     let (mut in_table, mut in_list) = (false, false);
     let mut rows = Vec::new();
-    for row in 0..side.rows() {
+    for row in 0..side.rows.count() {
         let line = side.line(View::Plain, row);
         let names_dependencies = DEPENDENCIES.is_match(line);
         let is_indented = side

@@ -33,7 +33,7 @@ pub fn attention(sides: &Sides, weight: f64, decisive: bool) -> f64 {
 }
 
 fn size(Sides { old, new, diff }: &Sides) -> f64 {
-    if old.rows() == 0 {
+    if old.rows.count() == 0 {
         return NEW_FILE * (added_lines(new) + PLACE);
     }
     let places = new.hunks.iter().filter(|hunk| !hunk.is_empty()).count();

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::privacy::pattern::Pattern;
-use crate::syntax::Language;
+use crate::syntax::{self, Language, Rows};
 use crate::{filekind, privacy};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +28,7 @@ pub struct Side<'a> {
     pub language: Option<&'static Language>,
     /// This side's rows of each hunk. Empty where only the other side has lines.
     pub hunks: Vec<Range<usize>>,
-    /// Ends with the length of the text.
-    row_starts: Vec<usize>,
+    pub rows: Rows<'a>,
     spans: OnceCell<Vec<Span>>,
     views: [OnceCell<String>; 3],
     redacted: OnceCell<String>,
@@ -44,17 +43,12 @@ struct Span {
 impl<'a> Side<'a> {
     pub fn new(path: &'a str, text: &'a str, hunks: Vec<Range<usize>>) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut row_starts = vec![0];
-        row_starts.extend(text.split_inclusive('\n').scan(0, |end, line| {
-            *end += line.len();
-            Some(*end)
-        }));
         Self {
             path,
             text,
             language: Language::of(path, text),
             hunks,
-            row_starts,
+            rows: Rows::of(text),
             spans: OnceCell::new(),
             views: Default::default(),
             redacted: OnceCell::new(),
@@ -65,18 +59,9 @@ impl<'a> Side<'a> {
         self.language.is_some() || filekind::is_source(self.path)
     }
 
-    pub fn rows(&self) -> usize {
-        self.row_starts.len() - 1
-    }
-
-    pub fn row_of(&self, byte: usize) -> usize {
-        self.row_starts.partition_point(|&start| start <= byte) - 1
-    }
-
     /// The text of `rows`, as far as they exist.
     pub fn slice(&self, view: View, rows: Range<usize>) -> &str {
-        let start = |row: usize| self.row_starts[row.min(self.rows())];
-        &self.view(view)[start(rows.start)..start(rows.end)]
+        &self.view(view)[self.rows.span(rows)]
     }
 
     pub fn line(&self, view: View, row: usize) -> &str {
@@ -111,7 +96,7 @@ impl<'a> Side<'a> {
     pub fn changed_matches(&self, view: View, pattern: &Pattern) -> Vec<usize> {
         let matches = pattern.ranges(self.view(view));
         let mut rows: Vec<usize> = matches
-            .map(|bytes| self.row_of(bytes.start)..self.row_of(bytes.end - 1) + 1)
+            .map(|bytes| self.rows.row_of(bytes.start)..self.rows.row_of(bytes.end - 1) + 1)
             .filter(|rows| self.hunk_within(rows.clone()).is_some())
             .map(|rows| rows.start)
             .collect();
@@ -182,27 +167,18 @@ impl<'a> Side<'a> {
         let language = self.language?;
         let tree = language.parse(self.text)?;
         let mut spans: Vec<Span> = Vec::new();
-        let mut cursor = tree.walk();
-        loop {
-            let node = cursor.node();
+        syntax::walk(&tree, |node, _| {
             let is_comment = language.is_comment(&node);
-            if is_comment || (node.is_named() && STRINGS.iter().any(|s| node.kind().contains(s))) {
-                let bytes = node.byte_range();
-                let follows = spans
-                    .last()
-                    .is_none_or(|last| last.bytes.end <= bytes.start);
-                if follows && self.text.get(bytes.clone()).is_some() {
-                    spans.push(Span { bytes, is_comment });
-                }
-            } else if cursor.goto_first_child() {
-                continue;
+            let is_span =
+                is_comment || (node.is_named() && STRINGS.iter().any(|s| node.kind().contains(s)));
+            let bytes = node.byte_range();
+            let follows = (spans.last()).is_none_or(|last| last.bytes.end <= bytes.start);
+            if is_span && follows && self.text.get(bytes.clone()).is_some() {
+                spans.push(Span { bytes, is_comment });
             }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return Some(spans);
-                }
-            }
-        }
+            !is_span
+        });
+        Some(spans)
     }
 
     /// Those of `rows` that the other side's `other_rows` do not account for, as moved or as edited.

@@ -4,29 +4,8 @@ use std::collections::HashSet;
 
 use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
-use crate::filekind;
 use crate::privacy::pattern::Pattern;
-
-// Each captures the name of something public.
-static SCRIPT: Pattern = Pattern::new(
-    r"(?xm) ^export\ (?:default\ |declare\ |abstract\ |async\ )*(?:function\*?|const|class|interface|type|enum)\ +([\w$]+)
-    | ^[\ \t]+public\ (?:static\ |async\ )*([\w$]+)[(<]",
-);
-static RUST: Pattern = Pattern::new(
-    r#"(?m)^[ \t]*pub (?:const |async |unsafe |extern "[^"]*" )*(?:fn|struct|enum|trait|type) (\w+)"#,
-);
-static GO: Pattern = Pattern::new(r"(?m)^(?:func (?:\([^)\n]*\) )?|type )([A-Z]\w*)");
-static PYTHON: Pattern =
-    Pattern::new(r"(?m)^(?:    )?(?:async )?(?:def|class) ([A-Za-z]\w*|__init__)");
-static RUBY: Pattern = Pattern::new(r"(?m)^[ \t]*def (?:self\.)?([a-z]\w*[?!=]?)");
-static LUA: Pattern = Pattern::new(r"(?m)^function \w+[.:]([a-z]\w*)");
-static KOTLIN: Pattern = Pattern::new(
-    r"(?m)^(?:    )?(?:public |open |suspend |inline |data )*(?:fun|class|interface) (?:<[^>\n]*> )?([\w.]+)",
-);
-static HEADER: Pattern = Pattern::new(r"(?m)^(?:[A-Za-z_][\w:<>]*[ *&]+)+(\w+)\(");
-static DECLARED_PUBLIC: Pattern = Pattern::new(
-    r"(?m)^[ \t]*(?:public|open) [\w <>,.?\[\]]{0,120}?\b(?:(?:class|interface|enum|struct|record|protocol) (\w+)|(\w+) ?\()",
-);
+use crate::syntax::{Language, Layout};
 
 /// A longer signature is compared by this much of its start.
 const MAX_SIGNATURE_BYTES: usize = 1000;
@@ -38,26 +17,21 @@ struct Declaration<'a> {
 }
 
 pub fn find(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
-    let pattern = match filekind::extension(new.path).as_str() {
-        "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" => &SCRIPT,
-        "rs" => &RUST,
-        "go" => &GO,
-        "py" | "pyi" => &PYTHON,
-        "rb" => &RUBY,
-        "lua" => &LUA,
-        "kt" => &KOTLIN,
-        "h" | "hh" | "hpp" | "hxx" => &HEADER,
-        "java" | "cs" | "php" | "swift" => &DECLARED_PUBLIC,
-        _ => return Vec::new(),
+    let public = |language: &'static Language| Some((language, language.public_names(new.path)?));
+    let Some((language, names)) = new.language.and_then(public) else {
+        return Vec::new();
     };
-    if compare(old, new, pattern, View::Plain).is_empty() {
+    let compare = |view| {
+        let [before, after] = [old, new].map(|side| declarations(side, language, names, view));
+        compare(&before, &after)
+    };
+    if compare(View::Plain).is_empty() {
         return Vec::new();
     }
-    compare(old, new, pattern, View::Code)
+    compare(View::Code)
 }
 
-fn compare(old: &Side, new: &Side, pattern: &Pattern, view: View) -> Vec<Finding> {
-    let [before, after] = [old, new].map(|side| declarations(side, pattern, view));
+fn compare(before: &[Declaration], after: &[Declaration]) -> Vec<Finding> {
     let kept: HashSet<_> = after.iter().map(|it| (it.name, &it.signature)).collect();
     let names: HashSet<_> = after.iter().map(|it| it.name).collect();
     let lost = before
@@ -74,20 +48,23 @@ fn compare(old: &Side, new: &Side, pattern: &Pattern, view: View) -> Vec<Finding
     lost.map(finding).collect()
 }
 
-fn declarations<'a>(side: &'a Side, pattern: &Pattern, view: View) -> Vec<Declaration<'a>> {
+fn declarations<'a>(
+    side: &'a Side,
+    language: &Language,
+    pattern: &Pattern,
+    view: View,
+) -> Vec<Declaration<'a>> {
     let text = side.view(view);
-    let is_python = std::ptr::eq(pattern, &PYTHON);
+    let ends_at_colon = language.layout == Layout::Indented;
     let declaration = |name: std::ops::Range<usize>| {
-        let row = side.row_of(name.start);
+        let row = side.rows.row_of(name.start);
         let rest = &text[name.end..text.floor_char_boundary(name.end + MAX_SIGNATURE_BYTES)];
-        // These languages put the result's type before the name.
-        let leads = std::ptr::eq(pattern, &DECLARED_PUBLIC) || std::ptr::eq(pattern, &HEADER);
-        let lead = if leads {
+        let lead = if language.result_leads {
             text[..name.start].rsplit('\n').next().unwrap_or_default()
         } else {
             ""
         };
-        let mut signature = format!("{lead}{}", head(rest, is_python));
+        let mut signature = format!("{lead}{}", head(rest, ends_at_colon));
         signature.retain(|c| !c.is_whitespace() && !",;\"'".contains(c));
         Declaration {
             name: &text[name],

@@ -6,33 +6,29 @@ use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
 use crate::filekind;
 use crate::privacy::pattern::Pattern;
+use crate::syntax::{Idioms, Topic};
 
 /// Captures a test's name.
-static DECLARATION: Pattern = Pattern::new(
+static DECLARATION: Idioms = Idioms::new(
     r#"(?xm) ^[\ \t]*(?:
-      (?:[xf]?it|x?test|specify|scenario|t\.Run|Deno\.test|TEST_CASE|@test)(?:\.(?:skip|only|todo|concurrent|failing|fixme))*
-        (?:\(\s*|\ )(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`)
+      {}(?:\.(?:skip|only|todo|concurrent|failing|fixme))*(?:\(\s*|\ )(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`)
     | (?:async\ |public\ )?(?:def|func|function|void)\ ([tT]est\w*)\(
-    | \#\[(?:\w+::)?(?:test|rstest)\b.*\s*(?:(?:\#\[|//).*\s*){0,8}(?:pub\ )?(?:async\ )?fn\ (\w+)
-    | (?:@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)(?:.*\s*){1,6}?(?:void|fun|func|Task)\ (\w+|`[^`\n]+`)\ ?\(
-    | TEST(?:_[FP])?\((\w+,\s*\w+)\) )"#,
+    | {}(?:.*\s*){1,6}?(?:void|fun|func|Task)\ (\w+|`[^`\n]+`)\ ?\(
+    | {} )"#,
+    &[Topic::TestCall, Topic::TestAttribute, Topic::TestName],
 );
 
-static ASSERTION: Pattern = Pattern::new(
-    r"(?x) \b(?:_?[aA]ssert|[eE]xpect|ASSERT|EXPECT|REQUIRE|CHECK|XCTAssert|prop_assert|verify|check)\w*(?:!|\(|\.\w)
-    | \bassert\w*\  | \brequire\.[A-Z] | \bt\.(?:Error|Fatal|Fail) | \.[sS]hould\b | \bpytest\.(?:raises|warns)",
+static ASSERTION: Idioms = Idioms::new(
+    r"(?x) \b(?:_?[aA]ssert|[eE]xpect|ASSERT|EXPECT|REQUIRE|CHECK|verify|check)\w*(?:!|\(|\.\w)
+    | \bassert\w*\  | \.[sS]hould\b | {}",
+    &[Topic::Assertion],
 );
 
 static TAUTOLOGY: Pattern = Pattern::new(
     r"(?i)\bassert(?:\.?True|\.ok|!)?[ (]+(?:true|1)\s*(?:[),;]|$)|\bexpect\(true\)\.to(?:Be|Equal|BeTruthy)\((?:true)?\)",
 );
 
-static SKIP: Pattern = Pattern::new(
-    r"(?xm) \b(?:it|test|describe|context|suite)\.(?:skip|skipIf|todo|fixme|only)\b | ^[\ \t]*(?:xit|xtest|xdescribe|fit|fdescribe)[(\ ][\x22'`]
-    | \bpytest\.(?:mark\.)?(?:skip|xfail) | @(?:unittest\.)?(?:skip|expectedFailure) | \.skipTest\( | \bthis\.skip\(
-    | \#\[ignore\b | \b[tb]\.Skip(?:f|Now)?\( | @(?:Disabled|Ignore)\b | \[Ignore\b | \(Skip\ ?= | \bDISABLED_\w+\)
-    | GTEST_SKIP | XCTSkip | markTestSkipped | ^[\ \t]*(?:skip|pending)(?:[\ (][\x22']|\s*$)",
-);
+static SKIP: Idioms = Idioms::new("(?m){}", &[Topic::Skip]);
 
 struct Test<'a> {
     name: &'a str,
@@ -43,9 +39,9 @@ struct Test<'a> {
 
 pub fn find(sides: &Sides) -> Vec<Finding> {
     let Sides { old, new, .. } = sides;
-    // Rust keeps tests beside the code.
+    static INLINE: Idioms = Idioms::new("{}", &[Topic::InlineTest]);
     let holds_tests = |side: &Side| {
-        side.is_source() && (filekind::is_test(side.path) || side.text.contains("test]"))
+        side.is_source() && (filekind::is_test(side.path) || INLINE.is_match(side.text))
     };
     if !holds_tests(old) && !holds_tests(new) {
         return Vec::new();
@@ -57,10 +53,10 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
         findings.push(Finding::new(Kind::TestRemoved, Place::File, text));
     }
     static LOSS: Pattern = Pattern::new(r"(?i)test|\bit\b|spec|scenario|fact|theory");
-    static BLOCK_COMMENT: Pattern = Pattern::new(r#"(?m)^\s*(?:/\*|"""|'''|=begin|--\[\[)"#);
+    static BLOCK_COMMENT: Idioms = Idioms::new(r"(?m)^\s*(?:/\*|{})", &[Topic::BlockComment]);
     if old.hints(&LOSS, 0)
         || old.hints(&ASSERTION, 0)
-        || (old.rows() > 0 && new.hints(&BLOCK_COMMENT, 0))
+        || (old.rows.count() > 0 && new.hints(&BLOCK_COMMENT, 0))
     {
         let (before, after) = (tests(old), tests(new));
         findings.extend(removals(sides, &before, &after));
@@ -71,7 +67,7 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
 
 fn tests<'a>(side: &Side<'a>) -> Vec<Test<'a>> {
     let declared = DECLARATION.ranges(side.text).map(|name| Test {
-        row: side.row_of(name.start),
+        row: side.rows.row_of(name.start),
         name: side.text[name].trim_matches('`'),
         assertions: Vec::new(),
     });
@@ -79,7 +75,7 @@ fn tests<'a>(side: &Side<'a>) -> Vec<Test<'a>> {
         .filter(|test| !side.line(View::Code, test.row).is_empty())
         .collect();
     let mut current = 0;
-    for row in tests.first().map_or(side.rows(), |test| test.row)..side.rows() {
+    for row in tests.first().map_or(side.rows.count(), |test| test.row)..side.rows.count() {
         while tests.get(current + 1).is_some_and(|next| next.row <= row) {
             current += 1;
         }

@@ -2,15 +2,18 @@
 
 use tree_sitter::Node;
 
-use super::Layout;
 use super::outline::Form;
 use super::table::LANGUAGES;
+use super::{Layout, Topic};
+use crate::filekind;
+use crate::privacy::pattern::Pattern;
 
-/// One entry of the table of languages.
-#[derive(Debug)]
+/// One row of the table. A string of kinds of node has spaces between them.
 pub struct Language {
     pub name: &'static str,
     pub(super) extensions: &'static [&'static str],
+    /// Those of scripts and build files, which offer no signatures to callers.
+    pub(super) other_extensions: &'static [&'static str],
     pub(super) file_names: &'static [&'static str],
     /// Programs that a `#!` line may name, without a version.
     pub(super) interpreters: &'static [&'static str],
@@ -20,6 +23,8 @@ pub struct Language {
     pub(crate) has_preprocessor: bool,
     /// Whether text outside the language's tags is output, as in PHP.
     pub(super) starts_as_page: bool,
+    /// Kinds of node that are a whole comment.
+    pub(super) comments: &'static [&'static str],
     /// How documentation comments start.
     pub(super) doc_prefixes: &'static [&'static str],
     /// Kinds of node that any comment directly above documents, by convention.
@@ -31,6 +36,8 @@ pub struct Language {
     pub(crate) blocks: &'static [&'static str],
     /// Whether a block's last statement is its value, even when it is a print.
     pub(crate) last_is_value: bool,
+    /// Kinds of node whose block has no value all the same.
+    pub(crate) void_bodies: &'static str,
     /// Whether an unused import or variable fails the build.
     pub(crate) rejects_unused: bool,
     /// Whether a name without brackets can be a call.
@@ -41,21 +48,33 @@ pub struct Language {
     pub(crate) writes: &'static [&'static str],
     /// How statements start that serve debugging alone.
     pub(crate) probes: &'static [&'static str],
+    /// Kinds of list in which a last comma means nothing. Tuples and macros are not among them.
+    pub(super) comma_lists: &'static str,
+    /// Kinds of node that a compiler reads as one token, though the grammar allows space inside.
+    pub(super) single_tokens: &'static str,
+    /// Captures the name of a public function or type.
+    pub(super) public: Option<&'static Pattern>,
+    /// Whether what stands before that name is part of the signature, as a result's type is.
+    pub(crate) result_leads: bool,
+    /// Whether the type `any` turns off checking.
+    pub(crate) has_any: bool,
+    pub(super) idioms: &'static [(Topic, &'static str)],
+    /// A function `f` with one comment and one print, on which a test tries the row.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(super) sample: &'static str,
 }
 
 impl Language {
     /// The language of the file at `path`, by its name or else by the `#!` line of `text`.
     pub fn of(path: &str, text: &str) -> Option<&'static Language> {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let extension = name.rsplit_once('.').map(|(_, end)| end.to_lowercase());
+        let (name, extension) = (filekind::file_name(path), &*filekind::extension(path));
         let by_name = LANGUAGES.iter().find(|language| {
             language.file_names.contains(&name)
-                || extension
-                    .as_deref()
-                    .is_some_and(|extension| language.extensions.contains(&extension))
+                || language.extensions.contains(&extension)
+                || language.other_extensions.contains(&extension)
         });
         // A template such as `run.sh.j2` starts like a script, but is not one.
-        if by_name.is_some() || extension.is_some() {
+        if by_name.is_some() || name.contains('.') {
             return by_name;
         }
         let interpreter = interpreter(text)?;
@@ -70,14 +89,12 @@ impl Language {
 
     /// Whether `node` is a whole comment of any sort, documentation and directives included.
     pub fn is_comment(&self, node: &Node) -> bool {
-        matches!(
-            node.kind(),
-            "comment"
-                | "line_comment"
-                | "block_comment"
-                | "multiline_comment"
-                | "documentation_comment"
-        )
+        self.comments.contains(&node.kind())
+    }
+
+    /// What captures the public names in the file at `path`, if callers can use it.
+    pub(crate) fn public_names(&self, path: &str) -> Option<&'static Pattern> {
+        (self.public).filter(|_| self.extensions.contains(&&*filekind::extension(path)))
     }
 
     /// The grammar's query for syntax highlighting. Empty when it has none.

@@ -3,19 +3,16 @@
 //! No list can name every tool, so directives are also known by their form. Taking prose for a
 //! directive costs little: the comment is kept, and its deletion is judged.
 
+use super::{Idioms, Topic};
 use crate::privacy::pattern::Pattern;
 
 /// A linter is told to overlook something. The program builds and runs the same without it.
-static SUPPRESSION: Pattern = Pattern::new(
-    r"(?x) ^(
-            (eslint|oxlint|stylelint)-disable | biome-ignore | deno-lint-ignore | tslint:disable
-          | noqa | nosec | nolint | NOLINT(NEXTLINE)? | NOSONAR | nosemgrep | noinspection
-          | pylint:\ *disable | rubocop:\ *(disable|todo) | swiftlint:disable | shellcheck\ disable
-          | phpcs:(ignore|disable) | luacheck:\ *ignore | lint:ignore | cppcheck-suppress
-        )\b",
+static SUPPRESSION: Idioms = Idioms::new(
+    r"^(?:NOSONAR|nosemgrep|{}|{})\b",
+    &[Topic::Suppression, Topic::MinorSuppression],
 );
 
-static DIRECTIVE: Pattern = Pattern::new(
+static DIRECTIVE: Idioms = Idioms::new(
     r"(?x)
         # Sigils: @ts-ignore, +build, <reference>, %%, $FlowFixMe, ~ ERROR, ^?, [START x], :nodoc:.
           ^( [@+$!\#:][A-Za-z_/\[!] | <[A-Za-z/] | %% | ~ | \^ | \[(START|END|\[) | \{\{\{ | \}\}\} | >>>\ \w+\ *\( | =\ *require )
@@ -26,17 +23,15 @@ static DIRECTIVE: Pattern = Pattern::new(
         | ^[a-z][\w-]*\ (ignore|disable|enable|off|on|once)(\ (next|start|stop|end|file|if|else|once|all)\b|\ *$)
         | ^[A-Z][A-Z0-9]*([-_][A-Z0-9]+)+(:|\ *$)
         # Tools by name.
-        | ^( eslint | jshint | jslint | globals?\ [\w$]+(,|:|\ *$) | exported\ \w+\ *$ | prettier- | biome- | deno- | oxlint
-           | istanbul | [cv]8\ | webpack[A-Z] | clang-format | IWYU | NOLINT | LCOV_ | GCOV | shellcheck
-           | ReSharper | CHECKSTYLE | NOPMD | ktlint | pragma | (end)?region\b | (export|extern)\ \w+\ *$
-           | line\ \S+:\d | sys(nb)?\s+\w+\( | want\ [\x22`] | cgo | SBATCH | PBS\  | BSUB | compdef | autoload
+        | ^( {} | pragma | (end)?region\b
            | (RUN|CHECK|REQUIRES|XFAIL|UNSUPPORTED|ERROR|MARK|SAFETY|Safety|Output|Unordered\ output|Deprecated|TRANSLATORS|Translators)(:|\ *$)
-           | In\[ | COMMAND\ - | MAGIC\  | Databricks | (BEGIN|END)\ [A-Z] | (GraphQL|HTML|SQL|CSS|html|sql|css|glsl)\ *$
-           | Plugin\ Name: | Template\ Name: | ANCHOR | (tag|end):: )
+           | (BEGIN|END)\ [A-Z] | (GraphQL|HTML|SQL|CSS|html|sql|css|glsl)\ *$
+           | ANCHOR | (tag|end):: )
         | -\*- | \bvim?:\ | coding[:=] | source(Mapping)?URL | __PURE__ | __NO_SIDE_EFFECTS__ | --8<--
         | \b(noqa|nosec|nolint|NOSONAR)\b | \B@[a-z]+-[a-z] | \B@(jsx|flow|generated|preserve|license|type)
         | (?i: \bfalls?[\ -]?thr(ough|u)\W*$ | ^falls?[\ -]?thr(ough|u) | ^no\ (default|break)\W*$ | ^notreached
              | do\ not\ (edit|modify|remove|delete) | auto-?generated\ (file|code|by) | code\ generated | keep[-\ ]sorted )",
+    &[Topic::Directive],
 );
 
 static LICENCE: Pattern = Pattern::new(

@@ -1,6 +1,7 @@
 //! Syntax trees of source files, and what they prove about a change.
 
 mod comments;
+mod idioms;
 mod language;
 mod layout;
 mod markers;
@@ -13,6 +14,7 @@ mod source;
 mod table;
 
 pub(crate) use comments::{Role, Run};
+pub(crate) use idioms::{Idioms, Topic};
 pub use language::Language;
 pub(crate) use language::is_function_kind;
 pub(crate) use layout::Layout;

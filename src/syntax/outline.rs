@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::{Language, Rows, is_function_kind, walk};
+use super::{Idioms, Language, Rows, Topic, is_function_kind, walk};
 use crate::filekind::is_among;
 
 /// Declarations nested deeper count as part of the one around them.
@@ -185,13 +185,10 @@ impl Reader<'_> {
     }
 
     fn is_test_call(&self, call: Node<'_>) -> bool {
-        const CALLEES: &str =
-            "describe context suite it test specify scenario RSpec.describe Deno.test t.Run";
+        static CALLEE: Idioms =
+            Idioms::new(r"^(?:{}|{})[( .]", &[Topic::TestCall, Topic::TestGroup]);
         let text = self.text.get(call.byte_range()).unwrap_or_default();
-        CALLEES.split(' ').any(|callee| {
-            let rest = text.strip_prefix(callee);
-            rest.is_some_and(|rest| rest.starts_with(['(', ' ', '.']))
-        }) && holds_code(call)
+        CALLEE.is_match(text) && holds_code(call)
     }
 
     fn name(&self, node: Node<'_>, form: Form) -> Option<(String, usize)> {

@@ -70,7 +70,7 @@ fn exact_lines<'a>(source: &Source<'a>) -> Vec<&'a str> {
         } else if language.has_preprocessor {
             let line = line.trim_end_matches('\r');
             let continues = line.trim_end().ends_with('\\');
-            if continued || continues || source.line(row).trim_start().starts_with('#') {
+            if continued || continues || source.rows.line(row).trim_start().starts_with('#') {
                 exact.push(line);
             }
             continued = continues;
@@ -120,7 +120,7 @@ fn comments<'s>(source: &'s Source<'s>, shape: &Shape<'_>) -> Vec<Comment<'s>> {
     for run in Run::all(source) {
         for item in &run.comments {
             let (row, last_row) = (item.first_row(), item.last_row());
-            let line_start = |row: usize| source.span(row..=row).start;
+            let line_start = |row: usize| source.rows.span(row..row).start;
             let anchor = match run.role {
                 Role::Plain | Role::Todo => None,
                 Role::Documentation | Role::Licence => Some(Anchor::Prose),

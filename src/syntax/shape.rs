@@ -6,38 +6,7 @@ use std::borrow::Cow;
 
 use super::layout::{Gap, GapReader};
 use super::{Item, Source};
-
-/// Lists in which a last comma means nothing. Tuples, subscripts and macros are not among them.
-const COMMA_LISTS: &[&str] = &[
-    "argument_list",
-    "arguments",
-    "array",
-    "array_creation_expression",
-    "array_expression",
-    "dictionary",
-    "enum_body",
-    "enum_variant_list",
-    "enumerator_list",
-    "export_clause",
-    "field_declaration_list",
-    "field_initializer_list",
-    "formal_parameters",
-    "function_value_parameters",
-    "hash",
-    "import_from_statement",
-    "initializer_list",
-    "list",
-    "literal_value",
-    "named_imports",
-    "object",
-    "object_pattern",
-    "parameter_list",
-    "parameters",
-    "set",
-    "table_constructor",
-    "use_list",
-    "value_arguments",
-];
+use crate::filekind::is_among;
 
 #[derive(Debug, PartialEq, Eq)]
 enum Token<'s> {
@@ -56,13 +25,14 @@ pub(crate) struct Shape<'s> {
 impl<'s> Shape<'s> {
     /// The shape that `source` has without the items for which `omit` is true.
     pub fn without(source: &'s Source<'s>, omit: impl Fn(Item<'s>) -> bool) -> Self {
+        let language = source.language;
         let mut builder = Builder {
             source,
             shape: Self {
                 tokens: Vec::new(),
                 starts: Vec::new(),
             },
-            gaps: GapReader::new(source.language.layout, source.text),
+            gaps: GapReader::new(language.layout, source.text),
             open: Vec::new(),
             read_to: 0,
             space: String::new(),
@@ -81,7 +51,10 @@ impl<'s> Shape<'s> {
             if item.is_comment() || item.kind() == "line_continuation" || omit(item) {
                 builder.pass_over(item);
                 finished = Some(item);
-            } else if item.is_leaf() || item.is_verbatim() || is_one_word(item) {
+            } else if item.is_leaf()
+                || item.is_verbatim()
+                || is_among(item.kind(), language.single_tokens)
+            {
                 builder.add_token(item);
                 finished = Some(item);
             } else {
@@ -181,7 +154,7 @@ impl<'s> Builder<'s> {
         self.shape.tokens.extend(gap.map(Token::Gap));
         self.space.clear();
         self.last = Some(item);
-        if !is_idle_comma(item) {
+        if !is_idle_comma(self.source, item) {
             let text = Token::Text(item.text().into());
             self.shape.tokens.extend([Token::Open(item.kind()), text]);
             self.shape.starts.push(item.bytes().start);
@@ -190,8 +163,8 @@ impl<'s> Builder<'s> {
 }
 
 /// The comma that formatters add after the last member of a list that they spread over lines.
-fn is_idle_comma(item: Item<'_>) -> bool {
-    if item.kind() != "," || !COMMA_LISTS.contains(&item.parent_kind()) {
+fn is_idle_comma(source: &Source<'_>, item: Item<'_>) -> bool {
+    if item.kind() != "," || !is_among(item.parent_kind(), source.language.comma_lists) {
         return false;
     }
     let next = std::iter::successors(item.next(), |next| next.next()).find(|n| !n.is_comment());
@@ -203,14 +176,6 @@ fn is_idle_comma(item: Item<'_>) -> bool {
         && next.is_some_and(|next| {
             matches!(next.kind(), ")" | "]" | "}") && next.first_row() > item.first_row()
         })
-}
-
-/// What a compiler reads as one token, though the grammar allows white space inside it.
-fn is_one_word(item: Item<'_>) -> bool {
-    matches!(
-        item.kind(),
-        "variable_name" | "qualified_name" | "namespace_name" | "lifetime"
-    )
 }
 
 fn is_markup_text(item: Item<'_>) -> bool {

@@ -4,11 +4,11 @@
 //! inside it. *Code* is every item that is not a comment. Rows count from zero.
 
 use std::iter::successors;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::Language;
+use super::{Language, Rows};
 
 /// Deeper trees are not analysed, which bounds every walk towards the root.
 const MAX_DEPTH: usize = 400;
@@ -17,7 +17,7 @@ pub(crate) struct Source<'a> {
     pub language: &'static Language,
     pub path: &'a str,
     pub text: &'a str,
-    line_starts: Vec<usize>,
+    pub rows: Rows<'a>,
     /// In document order, a parent before its children.
     entries: Vec<Entry>,
 }
@@ -95,13 +95,11 @@ impl<'a> Source<'a> {
                 previous = Some(parent);
             }
         }
-        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
-        let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
         let mut source = Self {
             language,
             path,
             text,
-            line_starts: [first].into_iter().chain(breaks).collect(),
+            rows: Rows::of(text),
             entries,
         };
         source.link_code();
@@ -136,22 +134,6 @@ impl<'a> Source<'a> {
 
     pub fn root(&self) -> Item<'_> {
         self.item(0)
-    }
-
-    pub fn row_of(&self, byte: usize) -> usize {
-        let started = self.line_starts.partition_point(|&start| start <= byte);
-        started.saturating_sub(1)
-    }
-
-    /// The bytes of `rows` with their line ends, and without a byte order mark.
-    pub fn span(&self, rows: RangeInclusive<usize>) -> Range<usize> {
-        let start = |row: usize| *self.line_starts.get(row).unwrap_or(&self.text.len());
-        start(*rows.start())..start(rows.end() + 1)
-    }
-
-    /// The row without white space at its end; empty past the end of the file.
-    pub fn line(&self, row: usize) -> &'a str {
-        self.text[self.span(row..=row)].trim_end()
     }
 
     fn item(&self, index: usize) -> Item<'_> {
@@ -223,18 +205,19 @@ impl<'s> Item<'s> {
     }
 
     pub fn first_row(self) -> usize {
-        self.source.row_of(self.bytes().start)
+        self.source.rows.row_of(self.bytes().start)
     }
 
     pub fn last_row(self) -> usize {
         let length = self.text().trim_ascii_end().len();
         self.source
+            .rows
             .row_of(self.bytes().start + length.saturating_sub(1))
     }
 
     /// Whether nothing else shares the item's rows.
     pub fn owns_lines(self) -> bool {
-        let lines = self.source.span(self.first_row()..=self.last_row());
+        let lines = self.source.rows.span(self.first_row()..self.last_row() + 1);
         self.source.text[lines].trim_ascii() == self.text().trim_ascii()
     }
 

@@ -193,7 +193,7 @@ fn add_wording(features: &mut Features, lines: &[&str], words: &[String]) {
 
 fn add_restating(features: &mut Features, source: &Source<'_>, run: &Run<'_>, words: &[String]) {
     let below = run.last().last_row() + 1;
-    let code_lines = (below..below + LINES_BELOW).map(|row| source.line(row));
+    let code_lines = (below..below + LINES_BELOW).map(|row| source.rows.line(row));
     let lines: Vec<Vec<String>> = code_lines
         .map(|line| words::split(&line[..line.floor_char_boundary(300)]))
         .collect();
@@ -222,7 +222,7 @@ fn add_restating(features: &mut Features, source: &Source<'_>, run: &Run<'_>, wo
 }
 
 fn add_place(features: &mut Features, source: &Source<'_>, run: &Run<'_>) {
-    let next_line = source.line(run.last().last_row() + 1).trim_start();
+    let next_line = source.rows.line(run.last().last_row() + 1).trim_start();
     let is_header = run.first().previous_code().is_none()
         && run.first().parent().is_some_and(|p| p.parent().is_none());
     features.flag("heads_file", is_header);
