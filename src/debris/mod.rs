@@ -16,8 +16,7 @@ use std::ops::RangeInclusive;
 
 use crate::change::diff::TextDiff;
 pub use crate::events::debris::Kind;
-use crate::privacy;
-use crate::syntax::{Item, Role, Run, Source};
+use crate::syntax::{self, Item, Role, Run, Source};
 use model::{Features, Model};
 use prints::Print;
 pub use removal::{Unsafe, remove};
@@ -49,7 +48,7 @@ pub fn describe(path: &str, diff: &TextDiff) -> Vec<(Candidate, Option<Features>
     let Some(source) = Source::parse(path, &diff.new) else {
         return Vec::new();
     };
-    let secret_rows: HashSet<usize> = privacy::find_secrets(source.text)
+    let secret_rows: HashSet<usize> = syntax::secrets_in(source.text)
         .into_iter()
         .flat_map(|secret| {
             source.rows.row_of(secret.range.start)..=source.rows.row_of(secret.range.end)

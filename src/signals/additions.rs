@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::side::{Side, View};
 use super::{Finding, Kind, Place, Sides};
-use crate::syntax::{Idioms, Topic};
+use crate::syntax::{self, Idioms, Topic};
 use crate::{filekind, privacy};
 
 #[derive(Clone, Copy)]
@@ -179,12 +179,12 @@ fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
     if diff.added() == 0 {
         return Vec::new();
     }
-    let mut added = privacy::find_secrets(new.text);
+    let mut added = syntax::secrets_in(new.text);
     added.retain(|secret| diff.is_added(new.rows.row_of(secret.range.start)));
     if added.is_empty() {
         return Vec::new();
     }
-    let earlier = privacy::find_secrets(old.text).into_iter();
+    let earlier = syntax::secrets_in(old.text).into_iter();
     let known: HashSet<&str> = earlier.map(|secret| &old.text[secret.range]).collect();
     let is_illustration = filekind::is_test(new.path) || filekind::is_docs(new.path);
     added.retain(|secret| {

@@ -1,29 +1,24 @@
 //! Parsing within limits, and no more often than need be.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
+use super::recent::Recent;
 use super::{Language, Rows};
 
 /// Larger files are not parsed. Hand-written source is far smaller.
 const MAX_BYTES: usize = 1 << 20;
 /// Error recovery can take far longer than the size of a file suggests.
 const MAX_TIME: Duration = Duration::from_secs(5);
-/// Signals, hunks and debris each ask for the two sides of a file, and debris for what a strip
-/// would leave.
-const KEPT_TREES: usize = 3;
 /// With more edits, little of another version's tree could be used again.
 const MAX_EDITS: usize = 200;
 
 type Edit = (Range<usize>, Range<usize>);
 
 thread_local! {
-    /// The latest parses, by language and text.
-    static PARSED: RefCell<VecDeque<(&'static str, String, Option<Tree>)>> = RefCell::default();
+    static TREES: Recent<Option<Tree>> = const { Recent::new() };
 }
 
 impl Language {
@@ -32,14 +27,7 @@ impl Language {
         if text.len() > MAX_BYTES {
             return None;
         }
-        self.kept(text).unwrap_or_else(|| {
-            let tree = self.run_parser(text, None);
-            PARSED.with_borrow_mut(|parsed| {
-                parsed.truncate(KEPT_TREES - 1);
-                parsed.push_front((self.name, text.to_owned(), tree.clone()));
-            });
-            tree
-        })
+        TREES.with(|trees| trees.get_or(self.name, text, || self.run_parser(text, None)))
     }
 
     /// As [`Self::parse`], but if `other` was just parsed, only what differs is read.
@@ -49,7 +37,7 @@ impl Language {
         let reuse = || {
             // What the parser makes of an error depends on the tree that it started from.
             let is_sound = |tree: &Tree| !tree.root_node().has_error();
-            let mut tree = self.kept(other)?.filter(is_sound)?;
+            let mut tree = self.kept(other).filter(is_sound)?;
             let (from_rows, to_rows) = (Rows::of(other), Rows::of(text));
             for (from, to) in edits {
                 let start_byte = to_rows.span(to.clone()).start;
@@ -67,15 +55,12 @@ impl Language {
         // A byte order mark is in no row, so no edit would account for it.
         let is_plain = !text.starts_with('\u{feff}') && !other.starts_with('\u{feff}');
         let may_reuse = is_plain && text.len() <= MAX_BYTES && edits.len() <= MAX_EDITS;
-        let known = self.kept(text).flatten();
+        let known = self.kept(text);
         (known.or_else(|| may_reuse.then(reuse)?)).or_else(|| self.parse(text))
     }
 
-    fn kept(&self, text: &str) -> Option<Option<Tree>> {
-        PARSED.with_borrow(|parsed| {
-            let is_same = |(name, known, _): &&(_, String, _)| *name == self.name && known == text;
-            parsed.iter().find(is_same).map(|(.., tree)| tree.clone())
-        })
+    fn kept(&self, text: &str) -> Option<Tree> {
+        TREES.with(|trees| trees.get(self.name, text))?
     }
 
     fn run_parser(&self, text: &str, edited: Option<&Tree>) -> Option<Tree> {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use tree_sitter::Tree;
 
 use crate::change::diff::TextDiff;
-use crate::privacy::{self, Redacted};
+use crate::privacy::Redacted;
 use crate::syntax::{self, Declaration, Language, Rows};
 
 /// A class of up to this many rows that is added or removed is not split at its members.
@@ -70,7 +70,7 @@ impl<'a> Side<'a> {
         if side.changed.is_empty() {
             return side;
         }
-        let secrets = privacy::find_secrets(text).into_iter();
+        let secrets = syntax::secrets_in(text).into_iter();
         side.secret_rows = secrets.map(|it| side.rows.row_of(it.range.start)).collect();
         if let Some(language) = Language::of(path, text)
             && let Some(tree) = parse(language)

@@ -130,3 +130,22 @@ proptest! {
         prop_assert_ne!(id(program(&edits, |_| false, "c")), first);
     }
 }
+
+#[test]
+fn the_old_side_has_the_same_declarations_whether_or_not_it_is_read_from_the_new_tree() {
+    let edits = [
+        Edit::Removed,
+        Edit::Shrunk,
+        Edit::Untouched,
+        Edit::Changed,
+        Edit::Removed,
+    ];
+    let [old, new] = program(&edits, |_| false, "b");
+    let from_new_tree = hunks("a.py", &old, &new);
+    crate::syntax::Language::of("a.py", "").unwrap().parse(&old);
+    assert_eq!(from_new_tree, hunks("a.py", &old, &new));
+    let symbols = from_new_tree
+        .iter()
+        .filter_map(|hunk| hunk.symbol.as_deref());
+    assert_eq!(Vec::from_iter(symbols), ["f0", "f1", "f3", "f4"]);
+}
