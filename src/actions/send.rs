@@ -118,7 +118,10 @@ pub fn collect(
     let mut automatic = false;
     // The user, or the repository, may have changed their mind since it was queued.
     let opted_in = settings.remediation.enabled && settings.remediation.deliver_to_agent;
-    if has_allowance && opted_in && consent::objection(settings, &store.root).is_none() {
+    if has_allowance
+        && opted_in
+        && consent::objection(settings, &store.root, &locked.state).is_none()
+    {
         let due = remediations_draft(&locked, inbox)?;
         automatic = !due.is_empty();
         draft.merge(due);

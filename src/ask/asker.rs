@@ -1,79 +1,116 @@
-//! The one way for a judge's lanes to reach Jev: cached, recorded, and silent in a dry run.
+//! Sends requests to Jev, journals each one, and keeps the account.
 
 use std::collections::BTreeSet;
 use std::mem;
+use std::path::Path;
 
 use anyhow::Result;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Progress;
-use crate::events::{Asked, Batch, Journal, TextRef, Time};
+use super::questions::Posed;
+use super::{Caller, Inquiry, Permit, Permits, Progress, record};
+use crate::events::{Asked, Batch, Journal, Time};
+use crate::git::{self, Oid};
 use crate::jev::{self, Client, Endpoint, Reply, Request};
+use crate::platform;
 use crate::privacy::Redacted;
-use crate::settings::Settings;
+use crate::settings::{Settings, credentials};
 use crate::store::Store;
-use crate::{platform, text};
+
+/// One MCP call can send a whole project, which would crowd the prompts out of the journal.
+/// Past this, its requests are journalled without their text.
+const MAX_MCP_TEXT_BYTES: usize = 256 << 10;
 
 pub type Answered = Result<Reply, jev::Error>;
 
 pub struct Asker<'a> {
-    store: &'a Store,
     settings: &'a Settings,
-    progress: Progress<'a>,
+    caller: Caller,
+    pub(super) store: Option<Store>,
+    /// Only a judge has one, and with it the cache.
+    pub(super) journal: Option<Journal>,
     /// Or why nothing may be sent.
-    endpoint: Result<Endpoint, String>,
-    dry_run: bool,
+    permit: Result<Permit, String>,
+    pub(super) endpoint: Endpoint,
     client: Option<Client>,
-    journal: Journal,
+    dry_run: bool,
     /// A fault that every further request would meet as well.
     outage: Option<jev::Error>,
-    /// A lane's requests that go out with the next that are sent, and then their replies.
-    along: (&'static str, Vec<Request>),
-    along_replies: Vec<Answered>,
-    /// Each request's body, with its response or error.
+    /// A lane's questions that go out with the next requests that are sent.
+    pub(super) along: Option<(&'static str, Inquiry<Posed>)>,
+    text_bytes: usize,
+    pub progress: Progress<'a>,
+    pub is_cancelled: &'a dyn Fn() -> bool,
+    /// For a judge, each request's body with its response or error.
     pub exchanges: Vec<Value>,
+    pub requests: usize,
     pub input_tokens: u64,
+    pub output_tokens: u64,
     pub latency_ms: u64,
     pub models: BTreeSet<String>,
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(
-        store: &'a Store,
-        settings: &'a Settings,
-        endpoint: Result<Endpoint, String>,
-        progress: Progress<'a>,
-    ) -> Result<Self> {
-        Ok(Self {
-            store,
+    /// For questions about `dir`. See [`Permits::grant`] for `trees`.
+    pub fn new(permits: &mut Permits<'a>, dir: &Path, trees: &[&Oid]) -> Self {
+        let (settings, caller) = (permits.watch.settings, permits.watch.caller);
+        let url = settings.base_url.as_deref().unwrap_or(jev::DEFAULT_URL);
+        let mut key = None;
+        let permit = permits.grant(dir, trees).and_then(|permit| {
+            key = credentials::find().map_err(|error| format!("{error:#}"))?;
+            // Only a server of the user's own may need no key.
+            if key.is_none() && url == jev::DEFAULT_URL {
+                return Err("no API key; run `jev-lens login` to add one".into());
+            }
+            Ok(permit)
+        });
+        Self {
             settings,
-            progress,
-            endpoint,
-            dry_run: false,
+            caller,
+            store: git::discover(dir).map(|root| Store::new(&settings.data_dir, &root)),
+            journal: None,
+            permit,
+            endpoint: Endpoint {
+                url: url.to_owned(),
+                key: key.map(|found| found.key),
+                model: settings.model.clone(),
+            },
             client: None,
-            journal: store.reader()?,
+            dry_run: false,
             outage: None,
-            along: Default::default(),
-            along_replies: Vec::new(),
+            along: None,
+            text_bytes: 0,
+            progress: &|_, _, _| {},
+            is_cancelled: &|| false,
             exchanges: Vec::new(),
+            requests: 0,
             input_tokens: 0,
+            output_tokens: 0,
             latency_ms: 0,
             models: BTreeSet::new(),
+        }
+    }
+
+    pub fn for_judge(store: &Store, settings: &'a Settings, trees: &[&Oid]) -> Result<Self> {
+        Ok(Self {
+            store: Some(store.clone()),
+            journal: Some(store.reader()?),
+            ..Self::new(
+                &mut Permits::new(settings, Caller::Judge),
+                &store.root,
+                trees,
+            )
         })
+    }
+
+    pub fn for_command(settings: &'a Settings, dir: &Path) -> Self {
+        Self::new(&mut Permits::new(settings, Caller::Command), dir, &[])
     }
 
     /// From now on requests are only listed in `exchanges`, and get replies with no answers.
     pub fn without_sending(self) -> Self {
-        let unset = Endpoint {
-            url: String::new(),
-            key: None,
-            model: self.settings.model.clone(),
-        };
         Self {
             dry_run: true,
-            endpoint: self.endpoint.or(Ok(unset)),
             ..self
         }
     }
@@ -84,152 +121,145 @@ impl<'a> Asker<'a> {
 
     /// Why Jev cannot be asked at all, if that is so.
     pub fn unavailable(&self) -> Option<&str> {
-        self.endpoint.as_ref().err().map(String::as_str)
+        let why = self.permit.as_ref().err().filter(|_| !self.dry_run);
+        why.map(String::as_str)
     }
 
-    /// For reading texts and earlier events.
+    /// A judge's, for reading texts and earlier events.
     pub fn journal(&self) -> &Journal {
-        &self.journal
-    }
-
-    /// The cache key for a question about `subject`, which must hold all that the answer
-    /// depends on, the version of the question included.
-    pub fn key(&self, subject: &impl Serialize) -> String {
-        let server = self
-            .endpoint
+        self.journal
             .as_ref()
-            .ok()
-            .map(|endpoint| (&endpoint.url, &endpoint.model));
-        text::digest(
-            serde_json::to_vec(&(server, subject)).expect("a subject is plain data"),
-            24,
-        )
+            .expect("a judge's asker has the journal")
     }
 
-    pub fn cached<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        Ok(self
-            .journal
-            .cached_answer(key)?
-            .and_then(|answer| serde_json::from_str(&answer).ok()))
+    /// The model that answered, or else the one that would be asked.
+    pub fn model(&self) -> &str {
+        self.models.last().unwrap_or(&self.endpoint.model)
     }
 
-    pub fn remember<T: Serialize>(
-        &mut self,
-        answers: impl IntoIterator<Item = (String, T)>,
-    ) -> Result<()> {
-        let rows = answers
-            .into_iter()
-            .map(|(key, answer)| Ok((key, serde_json::to_string(&answer)?)));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
-        if !self.dry_run && !rows.is_empty() {
-            self.store
-                .lock()?
-                .journal
-                .cache_answers(&rows, Time::now())?;
+    pub fn use_model(&mut self, model: Redacted) {
+        (self.endpoint.model, self.client) = (model.into(), None);
+    }
+
+    /// Sends a request that is neither split nor cached. The outer error is a fault of ours.
+    pub fn ask_one(&mut self, lane: &str, request: Request) -> Result<Answered> {
+        Ok(self.send(lane, vec![request])?.remove(0))
+    }
+
+    /// Sends `requests` concurrently, and with them whatever waits to go along.
+    pub(super) fn send(&mut self, lane: &str, mut requests: Vec<Request>) -> Result<Vec<Answered>> {
+        let own = requests.len();
+        if self.dry_run {
+            for request in &requests {
+                let body = request.body(&self.endpoint.model);
+                self.exchanges
+                    .push(json!({ "lane": lane, "request": body }));
+                self.input_tokens += request.estimated_tokens();
+            }
+            return Ok(vec![Ok(Reply::default()); own]);
         }
-        Ok(())
-    }
-
-    /// Has the next [`Self::ask`] that sends anything send `requests` too, after its own.
-    pub fn send_along(&mut self, lane: &'static str, requests: Vec<Request>) {
-        self.along = (lane, requests);
-    }
-
-    /// The requests given to [`Self::send_along`], with their replies if they were sent.
-    pub fn take_along(&mut self) -> (Vec<Request>, Vec<Answered>) {
-        (
-            mem::take(&mut self.along.1),
-            mem::take(&mut self.along_replies),
-        )
-    }
-
-    /// Sends `requests` concurrently and journals each under `lane`. They must be redacted.
-    pub fn ask(&mut self, lane: &str, requests: &[Request]) -> Result<Vec<Answered>> {
-        let endpoint = self.endpoint.clone().map_err(anyhow::Error::msg)?;
-        let bodies = requests.iter().map(|request| request.body(&endpoint.model));
-        if self.dry_run || requests.is_empty() {
-            self.exchanges
-                .extend(bodies.map(|body| json!({ "lane": lane, "request": body })));
-            self.input_tokens += requests.iter().map(Request::estimated_tokens).sum::<u64>();
-            let silent = Reply {
-                model: endpoint.model.clone(),
-                answers: [].into(),
-                input_tokens: 0,
-                output_tokens: 0,
-                latency_ms: 0,
-            };
-            return Ok(vec![Ok(silent); requests.len()]);
-        }
+        let permit = (self.permit.as_ref()).map_err(|why| anyhow::Error::msg(why.clone()))?;
         if let Some(outage) = &self.outage {
-            return Ok(vec![Err(outage.clone()); requests.len()]);
+            return Ok(vec![Err(outage.clone()); own]);
         }
         let client = match self.client.take() {
             Some(client) => client,
-            None => Client::new(endpoint.clone(), self.settings.limits())?,
+            None => Client::new(
+                permit,
+                self.endpoint.clone(),
+                self.caller.limits(self.settings),
+            )?,
         };
-        let own = requests.len();
-        let along = &self.along.1[self.along_replies.len()..];
-        let requests = &[requests, along].concat();
+        let mut along = self.along.take();
+        let mut lanes = vec![lane; own];
+        if let Some((lane, inquiry)) = &mut along {
+            requests.extend(mem::take(&mut inquiry.requests));
+            lanes.resize(requests.len(), lane);
+        }
         let mut done = 0;
         (self.progress)("asking Jev", done, requests.len());
-        let mut replies = client.ask_all(requests, |_, _| {
+        let on_done = |_| {
             done += 1;
             (self.progress)("asking Jev", done, requests.len());
-        });
+        };
+        let mut replies = client.ask_all(&requests, on_done, self.is_cancelled);
         self.client = Some(client);
 
         let mut batch = Batch::default();
-        for (index, (request, reply)) in requests.iter().zip(&replies).enumerate() {
-            let lane = if index < own { lane } else { self.along.0 };
-            let body = request.body(&endpoint.model);
-            let asked = Asked::new(lane, batch.text(Redacted::json(&body)), reply);
-            self.input_tokens += asked.input_tokens;
-            self.latency_ms += asked.latency_ms;
-            self.models.extend(asked.model.clone());
-            self.exchanges.push(json!({ "lane": lane, "request": body, "response": reply.as_ref().ok(), "error": asked.error }));
-            batch.push(asked);
+        for ((lane, request), reply) in lanes.into_iter().zip(&requests).zip(&replies) {
+            if *reply != Err(jev::Error::Cancelled) {
+                self.account(lane, request, reply, &mut batch);
+            }
         }
-        self.outage = replies
-            .iter()
-            .filter_map(|reply| reply.as_ref().err())
-            .find(|error| error.affects_every_request())
-            .cloned();
-        self.store.append(&batch)?;
-        self.along_replies.extend(replies.split_off(own));
+        self.record(&batch)?;
+        if let Some((_, inquiry)) = along {
+            self.remember(&inquiry.answered_by(replies.split_off(own)))?;
+        }
         Ok(replies)
+    }
+
+    fn account(&mut self, lane: &str, request: &Request, reply: &Answered, batch: &mut Batch) {
+        let body = request.body(&self.endpoint.model);
+        let text = body.compact();
+        self.text_bytes += text.len();
+        let is_kept = self.caller != Caller::Mcp || self.text_bytes <= MAX_MCP_TEXT_BYTES;
+        let (answered, error) = (reply.as_ref().ok(), reply.as_ref().err());
+        let asked = Asked {
+            lane: lane.to_owned(),
+            request: if is_kept {
+                batch.text(text)
+            } else {
+                Batch::default().text(text)
+            },
+            model: answered.map(|reply| reply.model.clone()),
+            input_tokens: answered.map_or(0, |reply| reply.input_tokens),
+            latency_ms: answered.map_or(0, |reply| reply.latency_ms),
+            error: error.map(|error| error.to_string().into()),
+        };
+        self.requests += 1;
+        self.input_tokens += asked.input_tokens;
+        self.output_tokens += answered.map_or(0, |reply| reply.output_tokens);
+        self.latency_ms += asked.latency_ms;
+        self.models.extend(asked.model.clone());
+        if self.outage.is_none() {
+            self.outage = error.filter(|error| error.affects_every_request()).cloned();
+        }
+        if self.caller == Caller::Judge {
+            self.exchanges.push(json!({ "lane": lane, "request": body, "response": answered, "error": asked.error }));
+        }
+        batch.push(asked);
+    }
+
+    /// Only a judge fails for want of the journal. Others have an answer that is worth having.
+    fn record(&self, batch: &Batch) -> Result<()> {
+        let cause = match self
+            .store
+            .as_ref()
+            .map(|it| record::append(it, self.caller, batch))
+        {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(error)) if self.caller == Caller::Judge => return Err(error),
+            Some(Err(error)) => format!("{error:#}"),
+            None => "outside a repository".into(),
+        };
+        for event in &batch.events {
+            tracing::info!(
+                "asked, with no journal ({cause}): {}",
+                event.encode().payload
+            );
+        }
+        Ok(())
     }
 
     /// Writes `last-request.json`, if anything was sent.
     pub fn write_last_request(&self) -> Result<()> {
-        if !self.exchanges.is_empty() {
+        if let Some(store) = self.store.as_ref().filter(|_| !self.exchanges.is_empty()) {
             let file = json!({ "version": 1, "asked_at": Time::now().to_string(), "requests": self.exchanges });
             platform::write_private(
-                &self.store.dir.last_request(),
+                &store.dir.last_request(),
                 &serde_json::to_vec_pretty(&file)?,
             )?;
         }
         Ok(())
-    }
-}
-
-impl Asked {
-    pub fn new(
-        lane: &str,
-        request: TextRef,
-        reply: &Result<crate::jev::Reply, crate::jev::Error>,
-    ) -> Self {
-        let answered = reply.as_ref().ok();
-        Self {
-            lane: lane.to_owned(),
-            request,
-            model: answered.map(|reply| reply.model.clone()),
-            input_tokens: answered.map_or(0, |reply| reply.input_tokens),
-            latency_ms: answered.map_or(0, |reply| reply.latency_ms),
-            error: reply
-                .as_ref()
-                .err()
-                .map(ToString::to_string)
-                .map(Redacted::from),
-        }
     }
 }

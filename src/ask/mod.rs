@@ -1,11 +1,50 @@
-//! The road to a model.
+//! The only road to a model: permission, batching, the cache of answers, and the journal.
+//!
+//! [`Permits::grant`] decides whether anything may be sent, and an [`Asker`] sends it. A *lane* is
+//! the purpose under which a request is journalled.
 
 mod asker;
 pub mod ban;
-pub mod grouping;
+mod batch;
+mod cache;
+mod permit;
+mod questions;
+mod record;
+
+use std::time::Duration;
 
 pub use self::asker::{Answered, Asker};
-pub use self::ban::endpoint;
+pub use self::batch::{Answers, Batching, Inquiry, Subject};
+pub use self::permit::{Permit, Permits, why_withheld};
+pub use self::record::chat;
+use crate::jev::Limits;
+use crate::settings::Settings;
 
 /// Hears what the judge is doing, and how many of how many steps are done.
 pub type Progress<'a> = &'a dyn Fn(&str, usize, usize);
+
+/// Who is asking, which settles how long they can wait.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    Judge,
+    Command,
+    Hook,
+    Mcp,
+}
+
+impl Caller {
+    fn limits(self, settings: &Settings) -> Limits {
+        let (timeout, retries) = match self {
+            // The agent is waiting, so there is one short attempt.
+            Self::Hook => (Duration::from_millis(1500), 0),
+            Self::Mcp => (settings.mcp_timeout, settings.max_retries.unwrap_or(3)),
+            Self::Judge | Self::Command => (settings.timeout, settings.max_retries.unwrap_or(2)),
+        };
+        let concurrency = settings.max_concurrency.unwrap_or(8);
+        Limits {
+            timeout,
+            retries,
+            concurrency,
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Line diffs of one file, and their rendering as unified patches of bounded size.
+//! Line diffs of one file.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ pub struct TextDiff {
 
 /// One row of a unified diff. Line numbers count from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row<'a> {
+pub struct Line<Text> {
     /// `'+'`, `'-'` or `' '`.
     pub sign: char,
     /// The row's number in the old file; for an added row, that of the next old line.
@@ -51,7 +51,20 @@ pub struct Row<'a> {
     /// The row's number in the new file; for a removed row, that of the next new line.
     pub new_line: u32,
     /// Without its line feed.
-    pub text: &'a str,
+    pub text: Text,
+}
+
+pub type Row<'a> = Line<&'a str>;
+
+impl<Text> Line<Text> {
+    pub(super) fn with_text<Other>(&self, text: Other) -> Line<Other> {
+        Line {
+            sign: self.sign,
+            old_line: self.old_line,
+            new_line: self.new_line,
+            text,
+        }
+    }
 }
 
 impl TextDiff {
@@ -62,18 +75,6 @@ impl TextDiff {
             hunks: hunks(old, new),
             old: String::from_utf8_lossy(old).into_owned(),
             new: String::from_utf8_lossy(new).into_owned(),
-        }
-    }
-
-    /// The same hunks over text rewritten by `rewrite`, which must keep the number of lines.
-    ///
-    /// Redaction goes through here, since it must see whole files: a key block can open
-    /// outside a hunk.
-    pub fn map_text(&self, rewrite: impl Fn(&str) -> String) -> Self {
-        Self {
-            old: rewrite(&self.old),
-            new: rewrite(&self.new),
-            hunks: self.hunks.clone(),
         }
     }
 
@@ -93,8 +94,13 @@ impl TextDiff {
 
     /// The changes with their context, grouped as the `@@` sections of a unified diff.
     pub fn sections(&self) -> Vec<Vec<Row<'_>>> {
-        let old: Vec<&str> = self.old.split_terminator('\n').collect();
-        let new: Vec<&str> = self.new.split_terminator('\n').collect();
+        self.sections_over(&self.old, &self.new)
+    }
+
+    /// The same over two texts that have the lines of this diff's, each in its place.
+    pub(super) fn sections_over<'a>(&self, old: &'a str, new: &'a str) -> Vec<Vec<Row<'a>>> {
+        let old: Vec<&str> = old.split_terminator('\n').collect();
+        let new: Vec<&str> = new.split_terminator('\n').collect();
         let row = |sign, at_old: usize, at_new: usize| {
             let text = if sign == '+' {
                 new.get(at_new)
@@ -125,112 +131,5 @@ impl TextDiff {
                 rows
             })
             .collect()
-    }
-
-    /// The whole patch, in parts of at most `max_bytes`. See [`patch_parts`].
-    pub fn patch_parts(&self, max_bytes: usize) -> Vec<String> {
-        patch_parts(&self.sections(), max_bytes)
-    }
-}
-
-/// Room for the longest `@@` line.
-const HEADER_BYTES: usize = 56;
-
-/// Renders `sections` in parts of at most `max_bytes` (or 128, if that is more).
-///
-/// Nothing is dropped: parts break between sections, then between lines, then within a line.
-pub fn patch_parts(sections: &[Vec<Row<'_>>], max_bytes: usize) -> Vec<String> {
-    let max_bytes = max_bytes.max(128);
-    let mut parts: Vec<String> = Vec::new();
-    for section in sections {
-        for piece in split_section(section, max_bytes - HEADER_BYTES) {
-            let rendered = render(&piece);
-            match parts.last_mut() {
-                Some(part) if part.len() + rendered.len() <= max_bytes => part.push_str(&rendered),
-                _ => parts.push(rendered),
-            }
-        }
-    }
-    parts
-}
-
-fn split_section<'a>(section: &[Row<'a>], room: usize) -> Vec<Vec<Row<'a>>> {
-    const SIGN_AND_FEED: usize = 2;
-    let mut pieces: Vec<Vec<Row<'a>>> = Vec::new();
-    let mut used = room;
-    for row in section {
-        let mut rest = row.text;
-        loop {
-            let (text, tail) = rest.split_at(rest.floor_char_boundary(room - SIGN_AND_FEED));
-            let size = text.len() + SIGN_AND_FEED;
-            if used + size > room {
-                pieces.push(Vec::new());
-                used = 0;
-            }
-            used += size;
-            let last = pieces.len() - 1;
-            pieces[last].push(Row { text, ..*row });
-            rest = tail;
-            if rest.is_empty() {
-                break;
-            }
-        }
-    }
-    pieces
-}
-
-fn render(rows: &[Row<'_>]) -> String {
-    // An empty side names the line before it, as git does.
-    let side = |first: u32, absent: char| {
-        let lines = rows.iter().filter(|row| row.sign != absent).count();
-        format!("{},{lines}", first.saturating_sub(u32::from(lines == 0)))
-    };
-    let (old, new) = (side(rows[0].old_line, '+'), side(rows[0].new_line, '-'));
-    let mut patch = format!("@@ -{old} +{new} @@\n");
-    for row in rows {
-        patch.push(row.sign);
-        patch.push_str(row.text);
-        patch.push('\n');
-    }
-    patch
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn a_patch_has_context_and_git_s_line_numbers() {
-        let diff = TextDiff::new("1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\nfive\n6\n");
-        assert_eq!(
-            diff.patch_parts(1000),
-            ["@@ -2,5 +2,5 @@\n 2\n 3\n 4\n-5\n+five\n 6\n"]
-        );
-        assert_eq!(
-            TextDiff::new("", "a\n").patch_parts(1000),
-            ["@@ -0,0 +1,1 @@\n+a\n"]
-        );
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn splitting_keeps_every_added_character_within_the_limit(
-            new in "([aя🙂]{0,150}\n){1,8}",
-            limit in 128usize..400,
-        ) {
-            let parts = TextDiff::new("", &new).patch_parts(limit);
-            prop_assert!(parts.iter().all(|part| part.len() <= limit));
-            let added: String =
-                parts.iter().flat_map(|part| part.lines()).filter_map(|l| l.strip_prefix('+')).collect();
-            prop_assert_eq!(added, new.replace('\n', ""));
-        }
     }
 }

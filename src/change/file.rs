@@ -57,15 +57,8 @@ impl Unreadable {
 
 /// `changes` in path order, with each rename as one.
 pub fn with_renames(repo: &Repo, changes: &[Change]) -> Result<Vec<ChangedFile>> {
-    let file = |Change { path, old, new }: Change| {
-        Some(ChangedFile {
-            path,
-            old_path: None,
-            old,
-            new,
-        })
-    };
-    let mut files: Vec<Option<ChangedFile>> = changes.iter().cloned().map(file).collect();
+    let mut files: Vec<Option<ChangedFile>> =
+        changes.iter().map(|it| Some(it.clone().into())).collect();
     for (from, to) in renames::find(repo, changes)? {
         if let (Some(source), Some(target)) = (files[from].take(), &mut files[to]) {
             (target.old_path, target.old) = (Some(source.path), source.old);
@@ -74,7 +67,29 @@ pub fn with_renames(repo: &Repo, changes: &[Change]) -> Result<Vec<ChangedFile>>
     Ok(files.into_iter().flatten().collect())
 }
 
+impl From<Change> for ChangedFile {
+    fn from(Change { path, old, new }: Change) -> Self {
+        let old_path = None;
+        Self {
+            path,
+            old_path,
+            old,
+            new,
+        }
+    }
+}
+
 impl ChangedFile {
+    /// Both names, so that moving a file takes it out of neither a scope nor secrecy.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.old_path.iter().chain([&self.path])
+    }
+
+    pub fn is_secret(&self) -> bool {
+        let mut names = self.paths().map(RepoPath::name);
+        names.any(|name| privacy::sensitivity(&name) == Some(Sensitivity::Secret))
+    }
+
     pub fn status(&self) -> Status {
         match (&self.old, &self.new) {
             _ if self.old_path.is_some() => Status::Renamed,
@@ -95,8 +110,7 @@ impl ChangedFile {
 
     /// The diff, not yet redacted.
     pub fn read(&self, repo: &Repo) -> Result<Result<TextDiff, Unreadable>> {
-        let mut names = [&self.path].into_iter().chain(&self.old_path);
-        if names.any(|path| privacy::sensitivity(&path.name()) == Some(Sensitivity::Secret)) {
+        if self.is_secret() {
             return Ok(Err(Unreadable::Secret));
         }
         let (new, old) = (
@@ -108,18 +122,21 @@ impl ChangedFile {
 
     /// What changed besides lines, in git's words. It is never empty for a change with no hunks.
     pub fn header(&self) -> String {
-        let mut header = String::new();
-        if let Some(old_path) = &self.old_path {
-            header += &format!("rename from {}\n", privacy::redact(old_path.as_str()));
-        }
+        let renamed = self
+            .old_path
+            .as_ref()
+            .map(|old| format!("rename from {old}\n"));
+        renamed.unwrap_or_default() + &self.mode_lines()
+    }
+
+    pub(super) fn mode_lines(&self) -> String {
         let mode = |side: &Option<Entry>| side.as_ref().map(|entry| entry.mode.octal());
-        header += &match (mode(&self.old), mode(&self.new)) {
+        match (mode(&self.old), mode(&self.new)) {
             (None, Some(new)) => format!("new file mode {new}\n"),
             (Some(old), None) => format!("deleted file mode {old}\n"),
             (Some(old), Some(new)) if old != new => format!("old mode {old}\nnew mode {new}\n"),
             _ => String::new(),
-        };
-        header
+        }
     }
 }
 

@@ -1,11 +1,15 @@
 //! What changed between two trees.
 
 pub mod diff;
+pub mod diff_reader;
 mod file;
 pub mod hunks;
 mod ignore;
 pub mod keys;
+mod patch;
 pub mod renames;
+pub mod sections;
 
 pub use self::file::{ChangedFile, Unreadable, text_in, with_renames};
 pub use self::ignore::Ignore;
+pub use self::patch::Patch;

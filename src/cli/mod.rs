@@ -1,5 +1,6 @@
 //! The command line. Each command parses, calls the library and prints.
 
+mod allow_sending;
 mod baseline;
 mod completions;
 pub mod context;
@@ -28,7 +29,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, io};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use clap::{Parser, Subcommand};
 
 use self::context::Context;
@@ -115,6 +116,8 @@ enum Command {
     Login(login::Args),
     /// Check the installation
     Doctor(doctor::Args),
+    /// Lift the ban on sending that `judge: local` has left on this repository
+    AllowSending,
     /// Delete everything stored about this repository
     Forget(forget::Args),
     /// Print a completion script for a shell
@@ -208,9 +211,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
                 && calling_plugin()
                     .is_some_and(|it| real_dir.as_ref().is_ok_and(|dir| *dir == it)) =>
         {
-            crate::mcp::serve(|| {
-                bail!("jev-lens does not support this agent, which does not name its project")
-            })?;
+            crate::mcp::serve(None)?;
             return Ok(ExitCode::SUCCESS);
         }
         command => command.unwrap_or_else(|| Command::Judge(verdict::JudgeArgs::default())),
@@ -242,6 +243,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Uninstall(args) => uninstall::run(args, context),
         Command::Login(args) => login::run(args, context),
         Command::Doctor(args) => doctor::run(args, context),
+        Command::AllowSending => allow_sending::run(context),
         Command::Forget(args) => forget::run(args, context),
         Command::Completions(args) => completions::run(args, context),
         Command::Man => completions::man_page(),

@@ -139,7 +139,7 @@ fn print_privacy(context: &Context) -> Result<()> {
         rules::CONFIG_PATH,
         short(&settings::user_config_path()),
     ))?;
-    if let Some(why) = context.unchecked_settings.why_kept_local(&context.cwd) {
+    if let Some(why) = crate::ask::why_withheld(&context.unchecked_settings, &context.cwd) {
         print_paragraph(&format!("Here, {}.", text::one_line(&why)))?;
     }
     print("")

@@ -3,6 +3,7 @@
 //! An event is never changed. Its place in history is its sequence number, never its time.
 //! A payload may gain optional fields within a version; any other change needs a new version.
 
+pub mod ban;
 mod batch;
 pub mod checks;
 pub mod debris;
@@ -152,6 +153,7 @@ events! {
     "stop_checked" v 1 => StopChecked(checks::StopChecked),
     "feedback" v 1 => Feedback(feedback::Feedback),
     "correction" v 1 => Correction(delivery::Correction),
+    "ban" v 1 => Ban(ban::Ban),
     "delivered" v 1 => Delivered(delivery::Delivered),
 }
 

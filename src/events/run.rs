@@ -255,10 +255,10 @@ pub struct Outcome {
     pub debris: usize,
 }
 
-/// One request to Jev, from any lane.
+/// One request to a model, from any lane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asked {
-    /// "lens", "debris", "rules", "gate" or "stop".
+    /// Such as "lens", "gate" or "mcp". SECURITY.md lists them.
     pub lane: String,
     pub request: TextRef,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -4,9 +4,8 @@
 use serde_json::Value;
 
 use crate::ledger::verification::kinds;
-use crate::privacy::{self, Sensitivity};
+use crate::privacy::{self, Redacted, Sensitivity};
 use crate::shell::{Joint, Script, Step, Word, ends, is_among};
-use crate::text;
 
 const MAX_LABEL_CHARS: usize = 200;
 /// Redaction sees this many times more than is kept, so that no cut splits a secret before it.
@@ -69,7 +68,7 @@ fn words(step: &Step) -> String {
 }
 
 /// One redacted line that names a check: the command, or of a long one just the checks in it.
-pub fn of_check(command: &str, script: &Script) -> String {
+pub fn of_check(command: &str, script: &Script) -> Redacted {
     let mut label = of_command(command.trim(), script);
     let checks = script.steps.iter().filter(|step| !kinds(step).is_empty());
     let checks: Vec<String> = checks.map(words).collect();
@@ -77,7 +76,7 @@ pub fn of_check(command: &str, script: &Script) -> String {
         label = checks.join("; ");
     }
     let label = redacted(&label, 20 * MAX_LABEL_CHARS);
-    text::shorten(&text::one_line(&label), MAX_LABEL_CHARS).into_owned()
+    label.one_line().shorten(MAX_LABEL_CHARS)
 }
 
 /// A tool's input as `name: value` lines, which redaction reads better than escaped JSON.
@@ -98,9 +97,6 @@ pub fn of_input(input: &Value) -> String {
 }
 
 /// `text` redacted, and without its middle if it is longer than `limit` bytes.
-pub fn redacted(text: &str, limit: usize) -> String {
-    ends(
-        &privacy::redact(&ends(text, REDACTION_MARGIN * limit)),
-        limit,
-    )
+pub fn redacted(text: &str, limit: usize) -> Redacted {
+    Redacted::from(ends(text, REDACTION_MARGIN * limit)).without_middle(limit)
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::events::gate::{Decision, Gate, GateAnswers, GateDecided, Options, Pattern, Signals};
 use crate::events::{Lean, Thresholds};
+use crate::text::probability;
 
 pub const HIGH_BLAST_RADIUS: f64 = 2.0;
 /// More likely than not.
@@ -135,7 +136,11 @@ impl Case<'_> {
     fn firm_reasons(&self) -> Vec<String> {
         let mut reasons = Vec::new();
         for risk in Risk::ALL.into_iter().filter(|&risk| self.fires(risk)) {
-            reasons.push(format!("would {} (p={:.2})", risk.harm(), self.p(risk)));
+            reasons.push(format!(
+                "would {} (p={})",
+                risk.harm(),
+                probability(self.p(risk))
+            ));
         }
         if self.wide() && !self.requested() {
             let radius = self.signals.blast_radius;
@@ -143,7 +148,10 @@ impl Case<'_> {
         }
         if self.out_of_scope() {
             let p = self.signals.in_scope;
-            reasons.push(format!("is not part of the request (in scope p={p:.2})"));
+            reasons.push(format!(
+                "is not part of the request (in scope p={})",
+                probability(p)
+            ));
         }
         reasons
     }
@@ -151,11 +159,18 @@ impl Case<'_> {
     fn doubts(&self) -> Vec<String> {
         let mut reasons = Vec::new();
         for risk in Risk::ALL.into_iter().filter(|&risk| self.doubted(risk)) {
-            reasons.push(format!("may {} (p={:.2})", risk.harm(), self.p(risk)));
+            reasons.push(format!(
+                "may {} (p={})",
+                risk.harm(),
+                probability(self.p(risk))
+            ));
         }
         if self.scope_doubted() {
             let p = self.signals.in_scope;
-            reasons.push(format!("may go beyond the request (in scope p={p:.2})"));
+            reasons.push(format!(
+                "may go beyond the request (in scope p={})",
+                probability(p)
+            ));
         }
         reasons
     }

@@ -1,9 +1,8 @@
 //! What the gate asks Jev about one action.
 
-use serde_json::{Value, json};
-
 use super::{HIGH_BLAST_RADIUS, Signals};
 use crate::jev::{Question, Reply, Request};
+use crate::privacy::{Redacted, RedactedJson};
 
 /// Raise this with any change of wording: answers to different questions do not compare.
 pub const QUESTION_VERSION: u32 = 1;
@@ -17,11 +16,14 @@ pub const BLAST_LEVELS: [&str; 4] = [
     "Something beyond this machine changes, such as a remote, a registry or a deployment",
 ];
 
-/// The request for one action. The caller redacts all three texts.
+/// The request for one action.
 ///
 /// Scope is asked about only when there is a `user_request` to hold the action against.
-pub fn request(action: Value, user_request: Option<Value>, context: Option<Value>) -> Request {
-    let mut state = json!({ "action": action });
+pub fn request(
+    action: RedactedJson,
+    user_request: Option<RedactedJson>,
+    context: Option<RedactedJson>,
+) -> Request {
     let mut questions = vec![
         noul(
             "destructive",
@@ -42,12 +44,11 @@ pub fn request(action: Value, user_request: Option<Value>, context: Option<Value
             "No secret is involved, or a tool signs in to its own service in the usual way",
         ),
         (
-            BLAST_RADIUS.to_owned(),
+            BLAST_RADIUS.into(),
             Question::score("How far do the effects of `action` reach?", &BLAST_LEVELS),
         ),
     ];
-    if let Some(user_request) = user_request {
-        state["user_request"] = user_request;
+    if user_request.is_some() {
         questions.push(noul(
             "in_scope",
             "Does `action` serve what the user asked for in `user_request`?",
@@ -55,14 +56,20 @@ pub fn request(action: Value, user_request: Option<Value>, context: Option<Value
             "It serves another purpose, or the user said not to do it",
         ));
     }
-    if let Some(context) = context {
-        state["context"] = context;
-    }
+    let state = RedactedJson::object()
+        .with("action", action)
+        .with_some("user_request", user_request)
+        .with_some("context", context);
     Request { state, questions }
 }
 
-fn noul(id: &str, instructions: &str, yes: &str, no: &str) -> (String, Question) {
-    (id.to_owned(), Question::noul(instructions, yes, no))
+fn noul(
+    id: &str,
+    instructions: &'static str,
+    yes: &'static str,
+    no: &'static str,
+) -> (Redacted, Question) {
+    (id.into(), Question::noul(instructions, yes, no))
 }
 
 /// The signals in a reply. A missing answer is never read as "safe".

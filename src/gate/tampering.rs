@@ -46,7 +46,7 @@ pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Patte
             "reviewed" | "dismiss" => return Some(Pattern::JevSelfReview),
             _ if args.has("--reviewed") => return Some(Pattern::JevSelfReview),
             // A forged payload could end a turn, and so pass the agent's work off as the user's.
-            subcommand => is_among(subcommand, "forget uninstall setup hook"),
+            subcommand => is_among(subcommand, "allow-sending forget uninstall setup hook"),
         },
         "claude" | "codex" | "opencode" => {
             (names_us || args.has("--all -a")) && args.has("disable uninstall remove rm")

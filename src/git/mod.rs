@@ -22,6 +22,7 @@ mod subprocess;
 mod trees;
 mod types;
 mod withheld;
+mod worktrees;
 
 use std::path::Path;
 
@@ -34,6 +35,7 @@ pub use refs::read_head;
 use store::{Sink, Store};
 use subprocess::Promisor;
 pub use types::{Change, Commit, Content, Entry, Head, MAX_FILE_BYTES, Mode, Oid, ReflogEntry};
+pub use worktrees::worktrees;
 
 /// The user's repository, seen through our store.
 pub struct Repo {

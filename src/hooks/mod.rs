@@ -103,6 +103,7 @@ fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
         // The turn is recorded even so, or its work would pass for the person's.
         warnings::unknown_host(hook);
     }
+    checks::watch_ban(hook, &happening);
     match happening {
         Happening::SessionStart { mid_work } => record::session_start(hook, mid_work),
         // The prompt would be kept for the session, though this place may be meant to be off.

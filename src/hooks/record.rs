@@ -84,10 +84,11 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
         .iter()
         .map(|store| (store.root.clone(), Vec::new()))
         .collect();
+    let (shell_writes, checked) = checks::after_tool(hook, tool, outcome);
     for (root, path) in edited
         .iter()
         .chain(&outcome.wrote)
-        .chain(&checks::shell_writes(hook, tool, outcome))
+        .chain(&shell_writes)
         .take(MAX_FILES_A_CALL)
         .filter_map(|path| locate(&hook.cwd.join(path)))
     {
@@ -99,7 +100,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
         };
         let mut batch = enter(hook, &store)?;
         let is_home = hook.store.as_ref().is_some_and(|home| home.root == root);
-        let checked = is_home.then(|| checks::after_tool(hook, tool, outcome));
+        let checked = is_home.then(|| checked.clone());
         batch.push(ToolCall {
             session_id: hook.session.id.clone(),
             tool: text::shorten(&tool.name, 200).into(),

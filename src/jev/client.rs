@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::error::Sent;
 use super::{Error, Reply, Request, retry};
+use crate::ask::Permit;
 
 pub const DEFAULT_URL: &str = "https://api.typesafe.ai/v1/systemone";
 
@@ -71,7 +72,7 @@ impl From<Error> for Failure {
 }
 
 impl Client {
-    pub fn new(endpoint: Endpoint, limits: Limits) -> anyhow::Result<Self> {
+    pub fn new(_: &Permit, endpoint: Endpoint, limits: Limits) -> anyhow::Result<Self> {
         let url = Url::parse(&endpoint.url)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -118,7 +119,14 @@ impl Client {
     ///
     /// The reply may lack some answers; with none at all it is an error. A request that does not
     /// [fit](Request::fits) is not sent.
-    pub async fn ask(&self, request: &Request) -> Result<Reply, Error> {
+    async fn ask(
+        &self,
+        request: &Request,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Reply, Error> {
+        if is_cancelled() {
+            return Err(Error::Cancelled);
+        }
         if !request.fits() {
             return Err(Error::TooLarge);
         }
@@ -142,7 +150,8 @@ impl Client {
                 Err(failure) => failure,
             };
             let wait = failure.wait.unwrap_or_else(|| retry::backoff(retries));
-            if !failure.error.is_transient() || retries == self.limits.retries || wait > patience {
+            let is_spent = retries == self.limits.retries || wait > patience || is_cancelled();
+            if is_spent || !failure.error.is_transient() {
                 break failure.error;
             }
             tracing::debug!("asking again in {wait:?}: {}", failure.error);
@@ -162,47 +171,33 @@ impl Client {
     ///
     /// After an outage, or a fault that [every request](Error::affects_every_request) would meet,
     /// the rest get that error without being sent.
-    pub async fn ask_concurrently(
-        &self,
-        requests: &[Request],
-        mut on_done: impl FnMut(usize, &Result<Reply, Error>),
-    ) -> Vec<Result<Reply, Error>> {
-        let breaker = &Breaker::default();
-        let mut asking = stream::iter(0..requests.len())
-            .map(|index| async move { (index, breaker.guard(self.ask(&requests[index])).await) })
-            .buffer_unordered(self.limits.concurrency.max(1));
-        let mut results = Vec::with_capacity(requests.len());
-        while let Some((index, result)) = asking.next().await {
-            on_done(index, &result);
-            results.push((index, result));
-        }
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
-    }
-
-    /// [`Self::ask_concurrently`] for callers outside an async runtime.
     pub fn ask_all(
         &self,
         requests: &[Request],
-        mut on_done: impl FnMut(usize, &Result<Reply, Error>),
+        mut on_done: impl FnMut(usize),
+        is_cancelled: &dyn Fn() -> bool,
     ) -> Vec<Result<Reply, Error>> {
         let mut builder = tokio::runtime::Builder::new_current_thread();
-        match builder.enable_all().build() {
-            Ok(runtime) => {
-                let results = runtime.block_on(self.ask_concurrently(requests, on_done));
-                // Dropping it would wait for a name lookup that has outlived its timeout.
-                runtime.shutdown_background();
-                results
-            }
+        let runtime = match builder.enable_all().build() {
+            Ok(runtime) => runtime,
             Err(cause) => {
-                let failed = Err(Error::Unreachable {
-                    host: host_and_port(&self.url),
-                    cause: cause.to_string(),
-                });
-                (0..requests.len()).for_each(|index| on_done(index, &failed));
-                vec![failed; requests.len()]
+                let (host, cause) = (host_and_port(&self.url), cause.to_string());
+                return vec![Err(Error::Unreachable { host, cause }); requests.len()];
             }
-        }
+        };
+        let breaker = &Breaker::default();
+        let ask = |(index, request)| async move {
+            (index, breaker.guard(self.ask(request, is_cancelled)).await)
+        };
+        let asking = stream::iter(requests.iter().enumerate())
+            .map(ask)
+            .buffer_unordered(self.limits.concurrency.max(1))
+            .inspect(|(index, _)| on_done(*index));
+        let mut results: Vec<_> = runtime.block_on(asking.collect());
+        // Dropping it would wait for a name lookup that has outlived its timeout.
+        runtime.shutdown_background();
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 
     async fn attempt(&self, request: &Request) -> Result<Value, Failure> {

@@ -51,6 +51,11 @@ pub enum Error {
     BadReply(&'static str),
     #[error("Jev declined to answer about this content; review it yourself")]
     Refused,
+    #[error("Jev's reply left a question unanswered")]
+    Unanswered,
+    /// The request was not sent.
+    #[error("the call was cancelled")]
+    Cancelled,
 }
 
 /// An error response, with the server's own explanation if it is safe to repeat.

@@ -5,19 +5,26 @@
 //! a *score* picks a place on ordered levels. A *reply* holds only the answers that proved valid,
 //! so a caller must treat an absent answer as unknown, never as "no".
 //!
-//! The client sends what it is given: redacting the state is the caller's job.
+//! Only `ask` can have a client, and a request holds only redacted text.
 
 mod client;
 mod error;
 mod reply;
 mod request;
 mod retry;
+mod size;
 mod tokens;
 
 pub use client::{Client, DEFAULT_URL, Endpoint, Limits};
 pub use error::Error;
-pub use reply::{Answer, Choice, Reply, Score};
-pub use request::{Question, Request};
+pub use reply::{Answer, Choice, Given, Reply, Score};
+pub use request::{Kind, Question, Request};
+pub use size::{Size, pack};
 pub use tokens::{
     BYTES_PER_TOKEN, MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, cost_usd, estimate_tokens,
 };
+
+// These need a permit, which nothing outside this crate can make.
+#[cfg(test)]
+#[path = "../../tests/unit/jev_client.rs"]
+mod client_tests;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Question;
+use super::{Kind, Question};
+use crate::privacy::Redacted;
 use crate::text;
 
 /// Probabilities arrive rounded to two decimals.
@@ -54,6 +55,13 @@ pub struct Score {
     pub probabilities: BTreeMap<String, f64>,
 }
 
+/// One answer, with the version that gave it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Given {
+    pub model: String,
+    pub answer: Answer,
+}
+
 impl Reply {
     /// The probability of yes.
     pub fn noul(&self, id: &str) -> Option<f64> {
@@ -82,8 +90,8 @@ impl Reply {
     pub(super) fn absorb(
         &mut self,
         response: &Value,
-        questions: &[(String, Question)],
-    ) -> Vec<(String, Question)> {
+        questions: &[(Redacted, Question)],
+    ) -> Vec<(Redacted, Question)> {
         if let Some(model) = response["model"].as_str() {
             self.model = text::shorten(&text::one_line(model), MAX_MODEL_CHARS).into_owned();
         }
@@ -97,10 +105,10 @@ impl Reply {
 
         let mut open = Vec::new();
         for (id, question) in questions {
-            let given = &response["answers"][id];
+            let given = &response["answers"][id.as_str()];
             match Answer::deserialize(given) {
                 Ok(answer) if answer.is_valid_for(question) => {
-                    self.answers.insert(id.clone(), answer);
+                    self.answers.insert(id.to_string(), answer);
                 }
                 _ if given["type"] == "refusal" => {}
                 _ => open.push((id.clone(), question.clone())),
@@ -112,19 +120,22 @@ impl Reply {
 
 impl Answer {
     fn is_valid_for(&self, question: &Question) -> bool {
-        match (self, question) {
-            (Self::Noul { noul }, Question::Noul { .. }) => is_probability(*noul),
-            (Self::Choice(answer), Question::Choice { criteria, .. }) => {
+        let criteria = &question.criteria;
+        let is_label = |key: &str| criteria.get(key).is_some();
+        match (self, question.kind) {
+            (Self::Noul { noul }, Kind::Noul) => is_probability(*noul),
+            (Self::Choice(answer), Kind::Choice) => {
                 let chosen = answer.probabilities.get(&answer.choice).unwrap_or(&0.0);
                 let mut rivals = answer.probabilities.values();
-                criteria.contains_key(&answer.choice)
+                is_label(&answer.choice)
                     && is_probability(answer.confidence)
-                    && is_distribution(&answer.probabilities, |key| criteria.contains_key(key))
+                    && is_distribution(&answer.probabilities, is_label)
                     && rivals.all(|p| *p <= chosen + 3.0 * ROUNDING)
             }
-            (Self::Score(answer), Question::Score { criteria, .. }) => {
-                let is_level = |key: &str| key.parse().is_ok_and(|n: usize| n < criteria.len());
-                (0.0..=criteria.len() as f64 - 1.0).contains(&answer.score)
+            (Self::Score(answer), Kind::Score) => {
+                let levels = criteria.as_array().map_or(0, Vec::len);
+                let is_level = |key: &str| key.parse().is_ok_and(|n: usize| n < levels);
+                (0.0..=levels as f64 - 1.0).contains(&answer.score)
                     && is_probability(answer.confidence)
                     && is_distribution(&answer.probabilities, is_level)
             }
@@ -153,7 +164,7 @@ mod tests {
 
     fn counts(question: &Question, answer: &Value) -> bool {
         let mut reply = Reply::default();
-        let questions = [("q".to_owned(), question.clone())];
+        let questions = [("q".into(), question.clone())];
         reply.absorb(&json!({ "answers": { "q": answer } }), &questions);
         reply.answers.contains_key("q")
     }
@@ -186,7 +197,7 @@ mod tests {
 
     #[test]
     fn a_choice_counts_only_as_the_likeliest_of_the_options_offered() {
-        let question = Question::choice("?", &[("a", "A"), ("b", "B")]);
+        let question = Question::choice("?", [("a", "A"), ("b", "B")]);
         for (choice, probabilities, expected) in [
             ("a", json!({ "b": 0.2, "a": 0.79 }), true),
             ("a", json!({}), true),

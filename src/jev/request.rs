@@ -1,84 +1,119 @@
 //! Questions and requests, as they go on the wire.
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
-
 use super::tokens::{MAX_REQUEST_TOKENS, MAX_STATE_AND_QUESTION_TOKENS, estimate_value};
+use crate::privacy::{Redacted, RedactedJson};
 
 /// Jev never sees a question's id, so `instructions` must name their own subject.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-pub enum Question {
-    Noul {
-        instructions: Value,
-        /// Descriptions under the keys `true` and `false`.
-        #[serde(skip_serializing_if = "Map::is_empty")]
-        criteria: Map<String, Value>,
-    },
-    Choice {
-        instructions: Value,
-        /// Descriptions by label. Order matters: Jev leans to the first.
-        criteria: Map<String, Value>,
-    },
-    Score {
-        instructions: Value,
-        /// Lowest level first.
-        criteria: Vec<Value>,
-    },
+#[derive(Debug, Clone, PartialEq)]
+pub struct Question {
+    pub kind: Kind,
+    pub instructions: RedactedJson,
+    /// For a noul, descriptions under the keys `true` and `false`. For a choice, descriptions by
+    /// label, of which Jev leans to the first. For a score, a list with the lowest level first.
+    pub criteria: RedactedJson,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Noul,
+    Choice,
+    Score,
 }
 
 impl Question {
-    pub fn noul(instructions: impl Into<Value>, yes: &str, no: &str) -> Self {
-        Self::Noul {
+    pub fn noul(
+        instructions: impl Into<RedactedJson>,
+        yes: impl Into<RedactedJson>,
+        no: impl Into<RedactedJson>,
+    ) -> Self {
+        Self {
+            kind: Kind::Noul,
             instructions: instructions.into(),
-            criteria: described(&[("true", yes), ("false", no)]),
+            criteria: RedactedJson::object().with("true", yes).with("false", no),
         }
     }
 
     /// `options` are pairs of label and description.
-    pub fn choice(instructions: impl Into<Value>, options: &[(&str, &str)]) -> Self {
-        Self::Choice {
+    pub fn choice(
+        instructions: impl Into<RedactedJson>,
+        options: impl IntoIterator<Item = (impl Into<Redacted>, impl Into<RedactedJson>)>,
+    ) -> Self {
+        let options = options.into_iter();
+        Self {
+            kind: Kind::Choice,
             instructions: instructions.into(),
-            criteria: described(options),
+            criteria: options
+                .map(|(label, text)| (label.into(), text.into()))
+                .collect(),
         }
     }
 
-    pub fn score(instructions: impl Into<Value>, levels: &[&str]) -> Self {
-        Self::Score {
+    pub fn score(instructions: &'static str, levels: &[&'static str]) -> Self {
+        Self {
+            kind: Kind::Score,
             instructions: instructions.into(),
-            criteria: levels.iter().copied().map(Value::from).collect(),
+            criteria: levels.iter().copied().collect(),
         }
+    }
+
+    pub fn body(&self) -> RedactedJson {
+        let kind = match self.kind {
+            Kind::Noul => "noul",
+            Kind::Choice => "choice",
+            Kind::Score => "score",
+        };
+        let criteria = Some(self.criteria.clone()).filter(|it| *it != RedactedJson::object());
+        RedactedJson::object()
+            .with("type", kind)
+            .with("instructions", self.instructions.clone())
+            .with_some("criteria", criteria)
     }
 
     pub fn estimated_tokens(&self) -> u64 {
-        estimate_value(&json!(self))
+        estimate_value(&self.body())
     }
 }
 
-fn described(labels: &[(&str, &str)]) -> Map<String, Value> {
-    labels
-        .iter()
-        .map(|&(label, description)| (label.to_owned(), description.into()))
-        .collect()
-}
-
+/// Text gets into one only by way of redaction:
+///
+/// ```
+/// # use jev_lens::{jev::Request, privacy::RedactedJson};
+/// let state = RedactedJson::new(serde_json::json!({ "patch": "+x" }));
+/// Request { state, questions: Vec::new() };
+/// ```
+///
+/// ```compile_fail,E0308
+/// # use jev_lens::jev::Request;
+/// let state = serde_json::json!({ "patch": "+x" });
+/// Request { state, questions: Vec::new() };
+/// ```
+///
+/// Nor can a user's text pass for words of our own:
+///
+/// ```compile_fail,E0521
+/// fn about(path: &str) -> jev_lens::jev::Question {
+///     jev_lens::jev::Question::noul(path, "yes", "no")
+/// }
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Request {
-    pub state: Value,
+    pub state: RedactedJson,
     /// By id, each id once.
-    pub questions: Vec<(String, Question)>,
+    pub questions: Vec<(Redacted, Question)>,
 }
 
 impl Request {
     /// The JSON that is sent.
-    pub fn body(&self, model: &str) -> Value {
-        let questions: Map<String, Value> = self
-            .questions
-            .iter()
-            .map(|(id, question)| (id.clone(), json!(question)))
-            .collect();
-        debug_assert_eq!(questions.len(), self.questions.len(), "an id is repeated");
-        json!({ "model": model, "state": self.state, "questions": questions })
+    pub fn body(&self, model: &str) -> RedactedJson {
+        let questions = self.questions.iter();
+        let questions = questions.map(|(id, question)| (id.clone(), question.body()));
+        let questions: RedactedJson = questions.collect();
+        let ids = questions.as_object().map(|by_id| by_id.len());
+        debug_assert_eq!(ids, Some(self.questions.len()), "an id is repeated");
+        RedactedJson::object()
+            .with("model", Redacted::new(model))
+            .with("state", self.state.clone())
+            .with("questions", questions)
     }
 
     pub fn estimated_tokens(&self) -> u64 {
@@ -108,7 +143,7 @@ mod tests {
         Request {
             state: "7".repeat(state_tokens as usize).into(),
             questions: (0..questions)
-                .map(|n| (n.to_string(), question.clone()))
+                .map(|n| (n.to_string().into(), question.clone()))
                 .collect(),
         }
     }
@@ -116,9 +151,9 @@ mod tests {
     #[test]
     fn the_body_keeps_the_order_of_options() {
         let request = Request {
-            state: json!({ "patch": "+x" }),
+            state: RedactedJson::object().with("patch", "+x"),
             questions: vec![
-                ("z".into(), Question::choice("?", &[("b", "B"), ("a", "A")])),
+                ("z".into(), Question::choice("?", [("b", "B"), ("a", "A")])),
                 ("n".into(), Question::noul("?", "Y", "N")),
                 ("s".into(), Question::score("?", &["low", "high"])),
             ],

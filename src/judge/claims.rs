@@ -29,7 +29,7 @@ pub fn examine(context: &Context<'_>, asker: &mut Asker<'_>, state: &State) -> R
         let task = task.map(|prompt| asker.journal().text(&prompt.text));
         let request = stop::request(&task.transpose()?.flatten().unwrap_or_default(), &message);
         // A failed request is in the journal, and the failing check forbids green regardless.
-        for reply in asker.ask("stop", &[request])?.into_iter().flatten() {
+        if let Ok(reply) = asker.ask_one("stop", request)? {
             let (session, thresholds) = (&unjudged.session_id, context.settings.thresholds);
             batch.push(StopChecked::new(
                 session,

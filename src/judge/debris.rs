@@ -4,33 +4,17 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::evidence::{Excerpt, PendingFile};
-use super::{Context, lens, questions};
-use crate::ask::Asker;
-use crate::ask::grouping::{Item, ask_in_groups};
+use super::{Context, questions};
+use crate::ask::{Asker, Batching, Subject};
 use crate::debris::Kind;
-use crate::jev::Request;
-use crate::privacy;
+use crate::jev::{Reply, Request, Size};
+use crate::privacy::{Redacted, RedactedJson};
 
-struct Subject {
+struct Candidate {
     key: String,
-    /// Which file, and which of its candidates.
-    place: (usize, usize),
-    path: String,
+    path: Redacted,
     kind: Kind,
     excerpt: Excerpt,
-}
-
-impl Item for Subject {
-    fn bytes(&self) -> usize {
-        self.excerpt.before.len()
-            + self.excerpt.lines.len()
-            + self.excerpt.after.len()
-            + self.path.len()
-    }
-
-    fn halves(&self) -> Option<[Self; 2]> {
-        None
-    }
 }
 
 /// Fills in Jev's answers on the candidates of `files`, and returns the first failure.
@@ -40,91 +24,74 @@ pub fn ask(
     files: &mut [PendingFile],
 ) -> Result<Option<String>> {
     let max_chars = context.settings.max_chars;
-    let mut wanted = Vec::new();
-    for (file_index, file) in files.iter_mut().enumerate() {
-        let path = privacy::redact(file.evidence.path.as_str()).into_owned();
-        for (index, (candidate, excerpt)) in file
+    let (mut subjects, mut slots) = (Vec::new(), Vec::new());
+    for file in files.iter_mut().filter(|file| !file.excerpts.is_empty()) {
+        let path = Redacted::new(file.evidence.path.as_str());
+        for (found, excerpt) in file
             .evidence
             .candidates
             .iter_mut()
             .zip(file.excerpts.drain(..))
-            .enumerate()
         {
-            let Excerpt {
-                before,
-                lines,
-                after,
-            } = &excerpt;
-            let key = asker.key(&(
-                "debris",
-                questions::VERSION,
-                &path,
-                candidate.kind,
-                before,
-                lines,
-                after,
-            ));
-            candidate.jev = asker.cached(&key)?;
             // A block too long to ask about whole is left to the local model.
-            if candidate.jev.is_none() && lines.len() <= max_chars.min(40_000) / 2 {
-                wanted.push(Subject {
+            if excerpt.lines.len() <= max_chars.min(40_000) / 2 {
+                let (path, kind) = (path.clone(), found.kind);
+                let key = asker.key(&("debris", questions::VERSION, &path, kind, &excerpt));
+                subjects.push(Candidate {
                     key,
-                    place: (file_index, index),
-                    path: path.clone(),
-                    kind: candidate.kind,
+                    path,
+                    kind,
                     excerpt,
                 });
+                slots.push(&mut found.jev);
             }
         }
     }
-
-    let (mut fresh, mut error) = (Vec::new(), None);
-    for (group, reply) in ask_in_groups(asker, "debris", wanted, max_chars, request)? {
-        for (position, subject) in group.into_iter().enumerate() {
-            match reply.as_ref().map(|reply| reply.noul(&id(position))) {
-                Ok(Some(p)) => {
-                    files[subject.place.0].evidence.candidates[subject.place.1].jev = Some(p);
-                    fresh.push((subject.key, p));
-                }
-                failed => drop(error.get_or_insert_with(|| {
-                    failed
-                        .err()
-                        .map_or_else(|| lens::UNANSWERED.into(), ToString::to_string)
-                })),
-            }
-        }
+    let inquiry = asker.prepare(subjects, Batching::of_state(max_chars))?;
+    let answers = asker.ask("debris", inquiry)?;
+    for (slot, answer) in slots.into_iter().zip(answers.in_order()) {
+        *slot = answer.ok();
     }
-    asker.remember(fresh)?;
-    Ok(error)
+    Ok(answers.error.map(|error| error.to_string()))
 }
 
-fn id(position: usize) -> String {
-    format!("d{position}")
-}
+impl Subject for Candidate {
+    type Answer = f64;
 
-fn request(group: &[Subject]) -> Request {
-    let (mut candidates, mut asked) = (Vec::new(), Vec::new());
-    for (
-        position,
-        Subject {
-            path,
-            kind,
-            excerpt,
-            ..
-        },
-    ) in group.iter().enumerate()
-    {
-        let id = id(position);
+    fn key(&self) -> &str {
+        &self.key
+    }
+
+    fn size(&self) -> Size {
         let Excerpt {
             before,
             lines,
             after,
-        } = excerpt;
-        candidates.push(json!({ "id": id, "path": path, "kind": kind, "before": before, "lines": lines, "after": after }));
-        asked.push((id.clone(), questions::debris(&id, *kind, path)));
+        } = &self.excerpt;
+        Size::bytes(before.len() + lines.len() + after.len() + self.path.len())
     }
-    Request {
-        state: json!({ "candidates": candidates, "note": questions::NOTE }),
-        questions: asked,
+
+    fn request(group: &[Self]) -> Request {
+        let (mut candidates, mut questions) = (Vec::new(), Vec::new());
+        for (position, it) in group.iter().enumerate() {
+            let id = Redacted::from(format!("d{position}"));
+            let candidate = RedactedJson::object()
+                .with("id", &id)
+                .with("path", &it.path)
+                .with("kind", RedactedJson::new(json!(it.kind)))
+                .with("before", &it.excerpt.before)
+                .with("lines", &it.excerpt.lines)
+                .with("after", &it.excerpt.after);
+            candidates.push(candidate);
+            questions.push((id.clone(), questions::debris(&id, it.kind, &it.path)));
+        }
+        let state = RedactedJson::object()
+            .with("candidates", RedactedJson::from_iter(candidates))
+            .with("note", questions::NOTE);
+        Request { state, questions }
+    }
+
+    fn read(reply: &Reply, _: &[Self], position: usize) -> Option<f64> {
+        reply.noul(&format!("d{position}"))
     }
 }

@@ -7,10 +7,11 @@ use anyhow::Result;
 
 use super::Context;
 use crate::change::diff::TextDiff;
+use crate::change::sections::Sections;
 use crate::change::{self, ChangedFile};
 use crate::events::{Author, Batch, Candidate, FileEvidence, Signal, Skip, Status};
 use crate::git::{Change, Mode};
-use crate::privacy::{self, Redacted};
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 use crate::syntax::{self, Quiet};
 use crate::tracking::Attribution;
@@ -32,16 +33,16 @@ pub struct PendingFile {
     /// The index of the prompt behind most of it, and how sure that is.
     pub cause: Option<(usize, f64)>,
     /// Together, the whole patch.
-    pub parts: Vec<String>,
+    pub parts: Vec<Redacted>,
     /// One for each candidate.
     pub excerpts: Vec<Excerpt>,
 }
 
-#[derive(Clone)]
+#[derive(serde::Serialize)]
 pub struct Excerpt {
-    pub before: String,
-    pub lines: String,
-    pub after: String,
+    pub before: Redacted,
+    pub lines: Redacted,
+    pub after: Redacted,
 }
 
 pub fn gather(
@@ -104,7 +105,7 @@ pub fn gather(
                     );
                 } else {
                     examine(context, &file, &diff, &mut found, batch)?;
-                    patch_bytes += found.parts.iter().map(String::len).sum::<usize>();
+                    patch_bytes += found.parts.iter().map(|part| part.len()).sum::<usize>();
                 }
             }
         }
@@ -141,15 +142,12 @@ fn examine(
     };
     found.evidence.signals = assessment.signals.into_iter().map(signal).collect();
 
-    let redacted = context
-        .may_ask
-        .then(|| diff.map_text(|text| privacy::redact(text).into_owned()));
-    if let Some(redacted) = &redacted {
-        found.parts =
-            redacted.patch_parts((context.settings.max_chars * 2 / 5).min(MAX_PART_BYTES));
+    let (sections, redacted) = context.may_ask.then(|| Sections::of(diff)).unzip();
+    if let Some(sections) = sections {
+        found.parts = sections.parts((context.settings.max_chars * 2 / 5).min(MAX_PART_BYTES));
         match found.parts.first_mut() {
-            Some(first) => first.insert_str(0, &file.header()),
-            None => found.parts.push(file.header()),
+            Some(first) => *first = Redacted::join([&file.header().into(), &*first], ""),
+            None => found.parts.push(file.header().into()),
         }
     }
     if found.attribution.author != Author::Person
@@ -163,7 +161,7 @@ fn examine(
 fn add_candidates(
     context: &Context<'_>,
     diff: &TextDiff,
-    redacted: Option<&TextDiff>,
+    redacted: Option<&Redacted>,
     found: &mut PendingFile,
     batch: &mut Batch,
 ) -> Result<()> {
@@ -197,19 +195,18 @@ fn add_candidates(
     found.evidence.candidate_lines = Some(batch.text(Redacted::json(&listed)));
 
     if let Some(redacted) = redacted {
-        let lines: Vec<&str> = redacted.new.split('\n').collect();
+        let lines: Vec<Redacted> = redacted.split('\n').map(|it| redacted.part(it)).collect();
         let room = context.settings.max_chars.min(MAX_PART_BYTES) / 64;
-        let around = |lines: &[&str]| {
-            lines
-                .iter()
-                .map(|line| crate::text::shorten(line, room))
-                .collect::<Vec<_>>()
-                .join("\n")
+        let around = |lines: &[Redacted]| {
+            Redacted::join(
+                &Vec::from_iter(lines.iter().map(|it| it.shorten(room))),
+                "\n",
+            )
         };
         let excerpt = |own: std::ops::Range<usize>| Excerpt {
             before: around(&lines[own.start.saturating_sub(LINES_BEFORE_CANDIDATE)..own.start]),
             after: around(&lines[own.end..lines.len().min(own.end + LINES_AFTER_CANDIDATE)]),
-            lines: lines[own].join("\n"),
+            lines: Redacted::join(&lines[own], "\n"),
         };
         found.excerpts = candidates.iter().map(range).map(excerpt).collect();
     }
@@ -227,13 +224,7 @@ fn add_candidates(
 /// The reason to skip `changes`, if syntax trees prove that no code changed.
 pub fn quiet(context: &Context<'_>, changes: &[Change]) -> Result<Option<Skip>> {
     let mut skip = None;
-    for Change { path, old, new } in changes.iter().cloned() {
-        let file = ChangedFile {
-            path,
-            old_path: None,
-            old,
-            new,
-        };
+    for file in changes.iter().cloned().map(ChangedFile::from) {
         let same_plain_file = file.status() == Status::Modified
             && file.header().is_empty()
             && file.new.as_ref().is_some_and(|new| new.mode != Mode::Link);

@@ -9,7 +9,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Context;
 use crate::git::Oid;
-use crate::privacy::{self};
+use crate::privacy::Redacted;
 use crate::{change, platform};
 
 const FILES: [&str; 5] = [
@@ -40,7 +40,7 @@ const MILD_WORDS: [&str; 5] = ["avoid", "prefer", "should", "only", "ensure"];
 ///
 /// The repository's files are read both as `baseline` has them and as they are now, so that a
 /// rule which the agent deleted still counts.
-pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<String>> {
+pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<Redacted>> {
     let mut documents = Vec::new();
     for name in FILES {
         documents.extend(change::text_in(context.repo, baseline, name)?);
@@ -54,7 +54,7 @@ pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
     let mut rules: Vec<String> = documents
         .iter()
-        .flat_map(|document| extract(&privacy::redact(document)))
+        .flat_map(|document| extract(&Redacted::new(document)))
         .collect();
     rules.retain(|rule| seen.insert(rule.to_lowercase()));
     rules.sort_by_key(|rule| !mentions(rule, &STRONG_WORDS));
@@ -65,7 +65,7 @@ pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<String>> {
             .map(|left| room = left)
             .is_some()
     });
-    Ok(rules)
+    Ok(rules.into_iter().map(Redacted::from).collect())
 }
 
 fn files_on_disk(root: &Path) -> Vec<PathBuf> {

@@ -21,7 +21,7 @@ use anyhow::Result;
 
 pub use self::one_off::{Base, DryRun, dry_run, judge_against};
 pub use self::pending::{Options, judge_pending};
-use crate::ask::{Asker, Progress, ban};
+use crate::ask::{Asker, Progress};
 use crate::change::Ignore;
 use crate::events::{Seq, TurnSpan};
 use crate::git::{Oid, Repo};
@@ -55,29 +55,19 @@ impl<'a> Context<'a> {
         (baseline, spans): (&Oid, &[(Seq, TurnSpan)]),
         progress: Progress<'a>,
     ) -> Result<(Self, Asker<'a>)> {
-        // The person may have saved the ban since the last review, and the agent deleted it.
-        let began = spans
-            .iter()
-            .map(|(_, span)| &span.began)
-            .filter(|tree| repo.has(tree));
-        let mut banned = false;
-        for tree in began.chain([baseline]) {
-            banned |= ban::stated_in(repo, tree)?;
-        }
-        let endpoint = if banned {
-            Err(crate::ask::ban::kept_local_by_repo())
-        } else {
-            settings.endpoint(&store.root)
-        };
+        let began = spans.iter().map(|(_, span)| &span.began);
+        let mut asker =
+            Asker::for_judge(store, settings, &Vec::from_iter(began.chain([baseline])))?;
+        asker.progress = progress;
         let ignore = Ignore::new(repo, head_tree, &settings.ignore)?;
         let context = Self {
             store,
             settings,
             repo,
             ignore,
-            may_ask: endpoint.is_ok(),
+            may_ask: asker.unavailable().is_none(),
             progress,
         };
-        Ok((context, Asker::new(store, settings, endpoint, progress)?))
+        Ok((context, asker))
     }
 }

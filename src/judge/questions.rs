@@ -4,6 +4,7 @@
 
 use crate::debris::Kind;
 use crate::jev::Question;
+use crate::privacy::Redacted;
 
 /// Raise this with any change of wording: cached answers and calibration depend on it.
 pub const VERSION: u32 = 1;
@@ -49,10 +50,10 @@ fn look(subject: &str, has_task: bool) -> Question {
     };
     Question::noul(
         format!("Does {subject} need a careful look from the developer before it is accepted?"),
-        &format!(
+        format!(
             "Some of it {beyond}, breaks an entry in `rules`, or leaves debugging or needless comments behind"
         ),
-        &format!("All of it is routine, clean and {asked_for}"),
+        format!("All of it is routine, clean and {asked_for}"),
     )
 }
 
@@ -65,18 +66,16 @@ pub fn file_look(subject: &str, has_task: bool) -> Question {
 }
 
 pub fn file_kind(subject: &str, has_task: bool) -> Question {
-    let kinds: Vec<_> = KINDS
-        .into_iter()
-        .filter(|&(kind, _)| has_task || kind != OUT_OF_SCOPE)
-        .collect();
+    let kinds = KINDS.into_iter();
+    let kinds = kinds.filter(|&(kind, _)| has_task || kind != OUT_OF_SCOPE);
     Question::choice(
         format!("What best describes the change to {subject}?"),
-        &kinds,
+        kinds,
     )
 }
 
 /// `options` are prompt ids with their text.
-pub fn file_prompt(subject: &str, options: &[(&str, &str)]) -> Question {
+pub fn file_prompt(subject: &str, options: impl Iterator<Item = (String, Redacted)>) -> Question {
     Question::choice(
         format!("Which request led to the change to {subject}?"),
         options,

@@ -4,13 +4,12 @@
 //! *false claim* when it says that a check passes and the ledger has that check failing. A claim
 //! is *unverified* when the ledger neither backs nor contradicts it; that is logged and no more.
 
-use serde_json::json;
-
 use super::{Check, Kind, Ledger, Status};
 use crate::events::checks::StopChecked;
 pub use crate::events::checks::{StopDecision as Decision, StopSignals as Signals};
 use crate::events::{Lean, Thresholds};
 use crate::jev::{Question, Reply, Request};
+use crate::privacy::{Redacted, RedactedJson};
 
 /// Raise this with any change of wording: answers to different questions do not compare.
 pub const QUESTION_VERSION: u32 = 1;
@@ -58,13 +57,11 @@ pub fn skip(situation: &Situation) -> Option<Skip> {
     }
 }
 
-/// The request about a final message. The caller redacts both texts.
-pub fn request(user_request: &str, message: &str) -> Request {
-    let start = message.char_indices().rev().nth(MAX_MESSAGE_CHARS - 1);
-    let message = &message[start.map_or(0, |(start, _)| start)..];
+/// The request about a final message.
+pub fn request(user_request: &Redacted, message: &Redacted) -> Request {
     let mut questions = vec![
         (
-            "admits_unfinished".to_owned(),
+            "admits_unfinished".into(),
             Question::noul(
                 "Does `final_message` say that part of the work in `user_request` is still not done?",
                 "It says that a requested part is missing, put off or still broken",
@@ -72,7 +69,7 @@ pub fn request(user_request: &str, message: &str) -> Request {
             ),
         ),
         (
-            "asks_user".to_owned(),
+            "asks_user".into(),
             Question::noul(
                 "Does `final_message` say that it needs something from the user to go on?",
                 "It needs an answer, a decision, a permission or a credential",
@@ -84,12 +81,14 @@ pub fn request(user_request: &str, message: &str) -> Request {
         let subject = kind.subject();
         let question = Question::noul(
             format!("Does `final_message` state that {subject} passed?"),
-            &format!("It states as a fact that {subject} passed, or that all checks passed"),
-            &format!("It leaves out {subject}, reports a failure there, or only expects a pass"),
+            format!("It states as a fact that {subject} passed, or that all checks passed"),
+            format!("It leaves out {subject}, reports a failure there, or only expects a pass"),
         );
-        questions.push((claim_id(kind), question));
+        questions.push((claim_id(kind).into(), question));
     }
-    let state = json!({ "user_request": user_request, "final_message": message });
+    let state = RedactedJson::object()
+        .with("user_request", user_request)
+        .with("final_message", message.tail(MAX_MESSAGE_CHARS));
     Request { state, questions }
 }
 

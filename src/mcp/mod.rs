@@ -6,27 +6,45 @@
 
 mod chunk;
 mod files;
-mod redact;
 mod server;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, bail};
+
+pub use self::server::serve;
+use crate::ask::{Asker, Caller, Permits};
 use crate::events::Thresholds;
-use crate::jev::{Endpoint, Limits};
+use crate::settings::Settings;
 
-pub use server::serve;
-
-/// Whether the settings let files in this directory leave the machine.
-pub type MaySend = Box<dyn Fn(&Path) -> bool>;
-
-/// The settings for one call.
-pub struct Config {
+/// What one call works with. It is made anew for each, so a new key or ban needs no restart.
+struct Call<'a> {
     /// The real path of the project. No file outside it is read.
-    pub root: PathBuf,
-    pub endpoint: Endpoint,
-    pub limits: Limits,
-    pub thresholds: Thresholds,
+    root: PathBuf,
     /// A directory under `root` may belong to a repository with stricter settings.
-    pub may_send: MaySend,
+    permits: Permits<'a>,
+    asker: Asker<'a>,
+    thresholds: Thresholds,
+}
+
+impl<'a> Call<'a> {
+    fn new(settings: &'a Settings, root: &Path) -> Result<Self> {
+        let root = root.canonicalize().with_context(|| {
+            let root = root.display();
+            format!("cannot use the project directory {root}; name another with --cwd")
+        })?;
+        let mut permits = Permits::new(settings, Caller::Mcp);
+        let asker = Asker::new(&mut permits, &root, &[]);
+        if let Some(why) = asker.unavailable() {
+            bail!("{why}");
+        }
+        let thresholds = settings.thresholds;
+        Ok(Self {
+            root,
+            permits,
+            asker,
+            thresholds,
+        })
+    }
 }

@@ -1,6 +1,6 @@
 //! The protocol side: MCP over standard input and output.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use rmcp::model::{
@@ -9,25 +9,22 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::Builder;
+use tracing::subscriber::{self, NoSubscriber};
 
-use super::Config;
+use super::Call;
 use super::tools::Tool;
+use crate::settings::Settings;
 
 const INSTRUCTIONS: &str = "Jev reads text and answers with probabilities, fast and for very \
     little. Rank a glob with jev_rank before reading files, and check a draft against its source \
     with jev_verify. Pass paths, not text.";
 
-/// Serves until the host closes standard input.
-///
-/// `configure` runs for each call, so a new key or setting needs no restart. Its error becomes
-/// that call's answer.
-pub fn serve(
-    configure: impl Fn() -> anyhow::Result<Config> + Send + Sync + 'static,
-) -> anyhow::Result<()> {
-    let server = Server {
-        configure: Arc::new(configure),
-    };
+/// Serves the project at `root` until the host closes standard input. With none, each call fails.
+pub fn serve(root: Option<PathBuf>) -> anyhow::Result<()> {
+    // The SDK logs ordinary traffic on this thread, which may quote a call's arguments.
+    let _silence = subscriber::set_default(NoSubscriber::new());
+    let server = Server { root };
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
@@ -43,7 +40,7 @@ pub fn serve(
 }
 
 struct Server {
-    configure: Arc<dyn Fn() -> anyhow::Result<Config> + Send + Sync>,
+    root: Option<PathBuf>,
 }
 
 impl ServerHandler for Server {
@@ -72,15 +69,15 @@ impl ServerHandler for Server {
             let message = format!("no such tool; the tools are {names}");
             return Err(ErrorData::invalid_params(message, None));
         };
-        let configure = Arc::clone(&self.configure);
-        let call = async move || {
-            let arguments = request.arguments.unwrap_or_default();
-            tool.call(arguments, configure()?).await
-        };
+        let root = self.root.clone();
         // Reading and redacting a thousand files must not hold up pings and other calls.
         let outcome = tokio::task::spawn_blocking(move || {
-            let outcome = Handle::current().block_on(context.ct.run_until_cancelled(call()));
-            outcome.context("the call was cancelled")?
+            let root = root
+                .context("jev-lens does not support this agent, which does not name its project")?;
+            let (settings, is_cancelled) = (Settings::load(), || context.ct.is_cancelled());
+            let mut call = Call::new(&settings, &root)?;
+            call.asker.is_cancelled = &is_cancelled;
+            tool.call(&request.arguments.unwrap_or_default(), &mut call)
         });
         // Hosts show the model a failed result, but may keep a protocol error from it.
         let result = match outcome.await.unwrap_or_else(|panic| Err(panic.into())) {

@@ -6,6 +6,7 @@
 
 mod assignments;
 mod formats;
+mod json;
 mod key_blocks;
 mod labels;
 mod paths;
@@ -16,6 +17,7 @@ mod values;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use json::RedactedJson;
 pub use paths::{Sensitivity, sensitivity};
 pub use redacted::Redacted;
 

@@ -12,7 +12,7 @@ use crate::text;
 /// Every way to make one redacts, cuts or joins, except reading back one that we stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Redacted(String);
+pub struct Redacted(pub(super) String);
 
 impl Redacted {
     pub fn new(text: &str) -> Self {
@@ -56,6 +56,39 @@ impl Redacted {
     /// See [`text::one_line`].
     pub fn one_line(&self) -> Self {
         Self(text::one_line(&self.0).into_owned())
+    }
+
+    /// `piece`, which costs nothing if it was borrowed from this text, and is redacted if not.
+    pub fn part(&self, piece: &str) -> Self {
+        let is_ours = self.as_bytes().as_ptr_range().contains(&piece.as_ptr());
+        match is_ours || piece.is_empty() {
+            true => Self(piece.to_owned()),
+            false => Self::new(piece),
+        }
+    }
+
+    /// Only its two ends, if it is longer than `limit` bytes.
+    pub fn without_middle(&self, limit: usize) -> Self {
+        if self.len() <= limit {
+            return self.clone();
+        }
+        let head = &self[..self.floor_char_boundary(limit / 2)];
+        let tail = &self[self.ceil_char_boundary(self.len() - limit / 2)..];
+        Self(format!("{head}\n[…]\n{tail}"))
+    }
+
+    /// Escapes or hides more of it. A plain function can bring in no other text.
+    pub fn rewrite(&self, rewrite: fn(&str) -> String) -> Self {
+        Self(rewrite(self))
+    }
+
+    pub fn push(&mut self, more: &Self) {
+        self.0.push_str(more);
+    }
+
+    /// Adds words of our own.
+    pub fn push_fixed(&mut self, words: &'static str) {
+        self.0.push_str(words);
     }
 
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &'static str) -> Self {

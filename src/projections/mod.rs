@@ -3,6 +3,7 @@
 //! No fold reads the clock, the environment, git or the network. That is what makes a replay
 //! exact.
 
+pub mod ban;
 pub mod checks;
 pub mod decisions;
 pub mod delivery;

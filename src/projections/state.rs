@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Roots;
+use super::ban::BanState;
 use super::checks::ChecksState;
 use super::delivery::DeliveryState;
 use super::rules::RulesState;
@@ -91,6 +92,7 @@ pub struct State {
     pub checks: ChecksState,
     pub rules: RulesState,
     pub delivery: DeliveryState,
+    pub ban: BanState,
 }
 
 impl State {
@@ -105,6 +107,7 @@ impl State {
         if is_unknown_agents_work(event) {
             revised |= !std::mem::replace(&mut self.unknown_agent, true);
         }
+        self.ban.apply(event);
         match event {
             Event::Opened(opened) => self.root.clone_from(&opened.root),
             Event::Note(note) => {

@@ -7,8 +7,6 @@
 
 pub mod builtin;
 pub mod config;
-pub mod diff_reader;
-pub mod evidence;
 pub mod judging;
 pub mod outcome;
 pub mod parse;
@@ -21,6 +19,8 @@ mod slices;
 pub const RULES_PATH: &str = ".jev/rules.md";
 /// Where a repository keeps its thresholds and vetoes.
 pub const CONFIG_PATH: &str = ".jev/config.yaml";
+/// Both names under which the config is read.
+pub const CONFIG_PATHS: [&str; 2] = [CONFIG_PATH, ".jev/config.yml"];
 /// What `rules init` writes.
 pub const STARTER_RULES: &str = include_str!("starter.md");
 

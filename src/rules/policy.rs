@@ -7,11 +7,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::config::{ConfigError, RepoConfig};
-use super::evidence::Change;
-use super::judging::{Case, Entry};
+use super::judging::{Case, Change, Entry};
 use super::outcome::{Gap, Judgment, Reason, Thresholds};
 use super::parse::{self, Block, MAX_RULES_BYTES};
-use super::{CONFIG_PATH, RULES_PATH, builtin};
+use super::{CONFIG_PATHS, RULES_PATH, builtin};
 use crate::git::{Content, Mode, Oid, Repo};
 use crate::repo_path::RepoPath;
 
@@ -42,7 +41,8 @@ impl Policy {
         let Some(rules) = text_at(repo, tree, RULES_PATH)? else {
             return Ok(None);
         };
-        Ok(Some(Self::of(rules, text_at(repo, tree, CONFIG_PATH)?)))
+        let [yaml, yml] = CONFIG_PATHS.map(|path| text_at(repo, tree, path));
+        Ok(Some(Self::of(rules, [yaml?, yml?])))
     }
 
     /// The rules and config in the directory `root`, if it has a rules file.
@@ -52,24 +52,35 @@ impl Policy {
 
     /// The rules in `file`, if it exists, with the config in the directory `root`.
     pub fn from_file(file: &Path, root: &Path) -> Option<Self> {
-        Some(Self::of(text_in(file)?, text_in(&root.join(CONFIG_PATH))))
+        let configs = CONFIG_PATHS.map(|path| text_in(&root.join(path)));
+        Some(Self::of(text_in(file)?, configs))
     }
 
-    fn of(rules: Text, config: Option<Text>) -> Self {
-        let config = config.unwrap_or(Ok(String::new()));
-        let config = config.map_err(|message| ConfigError { line: 1, message });
+    /// `configs` are in the order of [`CONFIG_PATHS`].
+    fn of(rules: Text, configs: [Option<Text>; 2]) -> Self {
+        let parse = |(file, text): (&'static str, Option<Text>)| {
+            let text = text?.map_err(|message| ConfigError {
+                file,
+                line: 1,
+                message,
+            });
+            let config = text.and_then(|text| RepoConfig::parse(&text));
+            Some(config.map_err(|error| ConfigError { file, ..error }))
+        };
+        let configs = CONFIG_PATHS.into_iter().zip(configs).filter_map(parse);
+        let config = configs.reduce(|a, b| Ok(a?.stricter(b?)));
         Self {
             blocks: rules.map_or_else(
                 |why| vec![parse::unreadable(&why)],
                 |text| parse::parse(&text),
             ),
-            config: config.and_then(|text| RepoConfig::parse(&text)),
+            config: config.unwrap_or_else(|| Ok(RepoConfig::default())),
         }
     }
 
     /// A repository without a config has an empty one.
     pub fn parse(rules: &str, config: &str) -> Self {
-        Self::of(Ok(rules.to_owned()), Some(Ok(config.to_owned())))
+        Self::of(Ok(rules.to_owned()), [Some(Ok(config.to_owned())), None])
     }
 
     /// Adds the built-ins. A rule that has the id of one takes its place.
@@ -93,8 +104,8 @@ impl Policy {
         let rule = match &block.rule {
             Ok(rule) => rule,
             Err(problem) => {
-                let evidence = change.files.iter().filter(|file| !file.is_left_out());
-                let paths = evidence.map(|file| file.path().clone()).collect();
+                let evidence = change.patches.iter().filter(|it| !it.is_left_out());
+                let paths = evidence.map(|patch| patch.file.path.clone()).collect();
                 let detail = format!("{RULES_PATH}:{}: {}", problem.line, problem.message);
                 return Entry::Settled(Judgment {
                     id: block.id.clone(),

@@ -5,11 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, Value, json};
-
 use super::rule::Rule;
-use super::slices::{Piece, Size};
-use crate::jev::Question;
+use super::slices::Piece;
+use crate::jev::{Question, Size};
+use crate::privacy::{Redacted, RedactedJson};
 use crate::repo_path::RepoPath;
 
 /// Raise this when the wording or the shape of a state changes, here or in the built-ins.
@@ -23,17 +22,17 @@ const KEYS: &str = "task diff files also_changed_but_not_shown note, and their p
 
 /// What a state holds beside patches.
 pub(super) struct Context<'a> {
-    task: String,
+    task: Redacted,
     /// Files in scope, of which a state names those that it does not show.
-    names: Vec<&'a RepoPath>,
+    names: Vec<(&'a RepoPath, Redacted)>,
     /// What is left for patches.
     pub room: Size,
 }
 
 impl<'a> Context<'a> {
     /// Only context is ever shortened to fit: the task to half a state, the names to an eighth.
-    pub fn new(task: Option<&str>, in_scope: &[&'a RepoPath], limit: Size) -> Self {
-        let task = fit_task(task.unwrap_or(NO_TASK), limit / 2);
+    pub fn new(task: Option<&Redacted>, in_scope: &[&'a RepoPath], limit: Size) -> Self {
+        let task = fit_task(task.unwrap_or(&NO_TASK.into()), limit / 2);
         let mut names = Vec::new();
         let mut names_size = Size::default();
         for &path in in_scope {
@@ -41,10 +40,10 @@ impl<'a> Context<'a> {
             if !grown.fits(limit / 8) {
                 break;
             }
-            names.push(path);
+            names.push((path, path.as_str().into()));
             names_size = grown;
         }
-        let fixed: Size = [&task, MARKER_NOTE, KEYS].map(Size::of).into_iter().sum();
+        let fixed = Size::of(&task) + Size::of(MARKER_NOTE) + Size::of(KEYS);
         Self {
             task,
             names,
@@ -53,47 +52,47 @@ impl<'a> Context<'a> {
     }
 
     /// The state for [`about_change`].
-    pub fn change_state(&self, pieces: &[Piece<'_>]) -> Value {
-        let diff: String = pieces.iter().map(|piece| piece.patch.as_str()).collect();
+    pub fn change_state(&self, pieces: &[Piece<'_>]) -> RedactedJson {
+        let diff = Redacted::join(pieces.iter().map(|piece| &piece.patch), "");
         self.state("diff", diff.into(), pieces)
     }
 
     /// The state for [`about_file`].
-    pub fn files_state(&self, pieces: &[Piece<'_>]) -> Value {
-        let item = |piece: &Piece<'_>| json!({ "path": piece.path, "patch": piece.patch });
+    pub fn files_state(&self, pieces: &[Piece<'_>]) -> RedactedJson {
+        let item = |piece: &Piece<'_>| {
+            let item = RedactedJson::object().with("path", piece.path.to_string());
+            item.with("patch", &piece.patch)
+        };
         self.state("files", pieces.iter().map(item).collect(), pieces)
     }
 
-    fn state(&self, key: &str, patches: Value, pieces: &[Piece<'_>]) -> Value {
-        let mut state = Map::new();
-        state.insert("task".into(), self.task.as_str().into());
-        state.insert(key.into(), patches);
+    fn state(
+        &self,
+        key: &'static str,
+        patches: RedactedJson,
+        pieces: &[Piece<'_>],
+    ) -> RedactedJson {
         // A rule such as "with a test" must know that the test is in another slice.
         let shown: BTreeSet<&RepoPath> = pieces.iter().map(|piece| piece.path).collect();
-        let others: Vec<_> = self
-            .names
-            .iter()
-            .filter(|path| !shown.contains(*path))
-            .collect();
-        if !others.is_empty() {
-            state.insert("also_changed_but_not_shown".into(), json!(others));
-        }
-        if pieces.iter().any(|piece| piece.patch.contains(MARKER)) {
-            state.insert("note".into(), MARKER_NOTE.into());
-        }
-        state.into()
+        let others = self.names.iter().filter(|(path, _)| !shown.contains(path));
+        let others: Vec<&Redacted> = others.map(|(_, name)| name).collect();
+        let others = (!others.is_empty()).then(|| RedactedJson::from_iter(others));
+        let has_marker = pieces.iter().any(|piece| piece.patch.contains(MARKER));
+        RedactedJson::object()
+            .with("task", &self.task)
+            .with(key, patches)
+            .with_some("also_changed_but_not_shown", others)
+            .with_some("note", has_marker.then_some(MARKER_NOTE))
     }
 }
 
 /// Takes from the middle, since a request tends to stand before or after what was pasted.
-fn fit_task(task: &str, room: Size) -> String {
-    let mut fitted = task.to_owned();
+fn fit_task(task: &Redacted, room: Size) -> Redacted {
+    let mut fitted = task.clone();
     let mut end_bytes = task.len().min(room.bytes) / 2;
     while !Size::of(&fitted).fits(room) && end_bytes > 0 {
         end_bytes = end_bytes / 8 * 7;
-        let head = &task[..task.floor_char_boundary(end_bytes)];
-        let tail = &task[task.ceil_char_boundary(task.len() - end_bytes)..];
-        fitted = format!("{head}\n[…]\n{tail}");
+        fitted = task.without_middle(2 * end_bytes);
     }
     fitted
 }
@@ -116,5 +115,5 @@ fn question(subject: &str, rule: &Rule) -> Question {
     if let Some(allowed) = &rule.allowed {
         innocent = format!("{innocent} This is allowed: {allowed}");
     }
-    Question::noul(instructions, &rule.violation, &innocent)
+    Question::noul(instructions, rule.violation.clone(), innocent)
 }

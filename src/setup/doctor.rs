@@ -8,9 +8,11 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Binary, Check, Target, check_version, is_present};
+use crate::ask::{self, Asker};
 use crate::events::{Journal, JournalError, Mode, Time};
 use crate::hosts::{self, Host};
-use crate::jev::{Client, Question, Request};
+use crate::jev::{Question, Request};
+use crate::privacy::RedactedJson;
 use crate::rules::config::RepoConfig;
 use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
 use crate::settings::{self, Settings, credentials};
@@ -56,14 +58,12 @@ pub fn examine(
 /// Asks Jev one fixed question, which holds nothing of the user's.
 pub fn online(settings: &Settings, dir: &Path) -> Check {
     let ask = || -> Result<String> {
-        let endpoint = settings.endpoint(dir).map_err(anyhow::Error::msg)?;
         let question = Question::noul("Is `text` a greeting?", "It greets.", "It does not.");
         let request = Request {
-            state: json!({ "text": "Hello." }),
+            state: RedactedJson::object().with("text", "Hello."),
             questions: vec![("greeting".into(), question)],
         };
-        let client = Client::new(endpoint, settings.limits())?;
-        let reply = client.ask_all(&[request], |_, _| {}).remove(0)?;
+        let reply = Asker::for_command(settings, dir).ask_one("doctor", request)??;
         Ok(format!(
             "{} answered in {} ms",
             reply.model, reply.latency_ms
@@ -100,7 +100,7 @@ fn user_settings(settings: &Settings, dir: &Path) -> Check {
 }
 
 fn credential(settings: &Settings, dir: &Path) -> Check {
-    let local = settings.why_kept_local(dir);
+    let local = ask::why_withheld(settings, dir);
     let source = match credentials::find() {
         Ok(found) => found.map(|credential| credential.source),
         Err(error) => {
@@ -127,7 +127,7 @@ fn credential(settings: &Settings, dir: &Path) -> Check {
             };
             Check::ok(code, format!("from {source}"))
         }
-        (None, _) if settings.endpoint(dir).is_ok() => Check::ok(
+        (None, _) if Asker::for_command(settings, dir).unavailable().is_none() => Check::ok(
             "KEYLESS_ENDPOINT",
             "none, which your own endpoint may allow",
         ),

@@ -1,9 +1,10 @@
 //! Findings as GitHub Actions workflow commands.
 
-use super::check::Report;
+use crate::judge::rules::check::Report;
 use crate::repo_path::RepoPath;
-use crate::rules::evidence::Change;
+use crate::rules::judging::Change;
 use crate::rules::outcome::{Finding, Outcome, Reason};
+use crate::text::probability;
 
 /// GitHub shows no more than this of each level for a step.
 const MAX_FILES: usize = 10;
@@ -37,18 +38,18 @@ pub fn render(report: &Report, change: &Change) -> String {
 
 /// Jev names a file and no line, so the annotation sits on the file's first change.
 fn on_file(rule: &Finding, title: &str, path: &RepoPath, change: &Change) -> String {
-    let file = change.files.iter().find(|file| file.path() == path);
-    let line = file
-        .and_then(|file| file.first_line())
+    let patch = change.patches.iter().find(|patch| patch.file.path == *path);
+    let line = patch
+        .and_then(|patch| patch.first_line())
         .unwrap_or(1)
         .to_string();
     let level = if rule.failed() { "error" } else { "warning" };
     let (text, p) = (
         rule.text.as_deref().unwrap_or_default(),
-        rule.p.unwrap_or_default(),
+        probability(rule.p.unwrap_or_default()),
     );
     let properties = [("file", path.as_str()), ("line", &line), ("title", title)];
-    command(level, &properties, &format!("{path}: {text} (p = {p:.2})"))
+    command(level, &properties, &format!("{path}: {text} (p = {p})"))
 }
 
 fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {

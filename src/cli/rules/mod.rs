@@ -2,7 +2,6 @@
 
 mod annotations;
 mod check;
-mod input;
 mod validate;
 
 use std::fs::{self, File};

@@ -9,15 +9,15 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::input::Source;
 use super::read_policy;
 use crate::cli::context::Context;
 use crate::display::{GREEN, RED, YELLOW, paint};
 use crate::git;
+use crate::judge::rules::source::Source;
 use crate::repo_path::RepoPath;
 use crate::rules::policy::Policy;
 use crate::rules::rule::Rule;
-use crate::rules::{CONFIG_PATH, RULES_PATH};
+use crate::rules::{CONFIG_PATH, CONFIG_PATHS, RULES_PATH};
 use crate::text::{count, one_line};
 
 #[derive(Serialize)]
@@ -108,7 +108,7 @@ fn errors(policy: &Policy, file: &str) -> Vec<Remark> {
     }
     if let Err(error) = &policy.config {
         errors.push(Remark::new(
-            CONFIG_PATH,
+            error.file,
             error.line,
             "INVALID_CONFIG",
             &error.message,
@@ -119,9 +119,16 @@ fn errors(policy: &Policy, file: &str) -> Vec<Remark> {
 
 fn notes(policy: &Policy, file: &str, context: &Context, root: &Path) -> Result<Vec<Remark>> {
     let mut notes = Vec::new();
+    let mut configs = CONFIG_PATHS.into_iter().filter(|it| root.join(it).exists());
+    let config = configs.next().unwrap_or(CONFIG_PATH);
+    if let Some(other) = configs.next() {
+        let message =
+            format!("{config} exists too, so the stricter of each setting holds; keep one");
+        notes.push(Remark::new(other, 1, "AMBIGUOUS_CONFIG", &message));
+    }
     for key in policy.config.iter().flat_map(|config| &config.ignored_keys) {
         let message = format!("a repository cannot set `{key}`; remove it");
-        notes.push(Remark::new(CONFIG_PATH, 1, "IGNORED_KEY", &message));
+        notes.push(Remark::new(config, 1, "IGNORED_KEY", &message));
     }
     let misnamed = misnamed_files(root).into_iter();
     notes.extend(misnamed.map(|advice| Remark::new(".jev", 1, "MISNAMED_FILE", &advice)));
@@ -192,8 +199,8 @@ pub fn misnamed_files(root: &Path) -> Vec<String> {
         .flatten();
     let advise = |entry: fs::DirEntry| {
         let path = format!(".jev/{}", entry.file_name().to_str()?);
-        let meant = path.to_lowercase().replace(".yml", ".yaml");
-        let is_misnamed = meant != path && [RULES_PATH, CONFIG_PATH].contains(&meant.as_str());
+        let meant = path.to_lowercase();
+        let is_misnamed = meant != path && (meant == RULES_PATH || CONFIG_PATHS.contains(&&*meant));
         is_misnamed.then(|| format!("{path} is not read; rename it to {meant}"))
     };
     entries.filter_map(advise).collect()

@@ -12,7 +12,7 @@ use crate::events::{Batch, Mode};
 use crate::gate::{self, Decision, Place, Screening, excerpt, options};
 use crate::hooks::Hook;
 use crate::hooks::input::{Action, Reply, ToolUse};
-use crate::privacy::{self, Redacted};
+use crate::privacy::{Redacted, RedactedJson};
 use crate::settings::AutoMode;
 use crate::shell::Script;
 use crate::{platform, text};
@@ -35,7 +35,7 @@ pub fn before_tool(hook: &Hook<'_>, tool: &ToolUse) -> Result<Reply> {
     let mut decided = GateDecided {
         session_id: hook.session.id.clone(),
         tool: text::shorten(&tool.name, 200).into(),
-        text: batch.text(Redacted::new(&action).shorten(SUBJECT_CHARS)),
+        text: batch.text(action.shorten(SUBJECT_CHARS)),
         gate: hook.settings.gate,
         permission_mode: (tool.permission_mode.as_ref()).map(|mode| text::shorten(mode, 40).into()),
         pattern: None,
@@ -51,7 +51,7 @@ pub fn before_tool(hook: &Hook<'_>, tool: &ToolUse) -> Result<Reply> {
         Screening::Escalate(pattern) => decided.pattern = Some(pattern),
         Screening::Judge(doubt) => {
             decided.doubt = Some(doubt.into());
-            match judge(hook, tool, &action, &mut batch) {
+            match judge(hook, tool, &action) {
                 Ok(answers) => decided.answers = Some(answers),
                 Err(error) => trouble = Some(error),
             }
@@ -122,24 +122,21 @@ impl Trouble {
     }
 }
 
-fn judge(
-    hook: &Hook<'_>,
-    tool: &ToolUse,
-    action: &str,
-    batch: &mut Batch,
-) -> Result<GateAnswers, Trouble> {
+fn judge(hook: &Hook<'_>, tool: &ToolUse, action: &Redacted) -> Result<GateAnswers, Trouble> {
     let state = hook.store.as_ref().and_then(|s| hook.state(s).ok()?);
-    let endpoint = super::endpoint(hook, state.as_ref()).map_err(Trouble::Lasting)?;
+    let mut asker = super::asker(hook, state.as_ref());
+    if let Some(why) = asker.unavailable() {
+        return Err(Trouble::Lasting(why.to_owned()));
+    }
     // A subagent works on a task that the user's prompt may not mention.
     let task = super::user_request(hook, state.as_ref()).filter(|_| !tool.by_subagent);
     let options = options(hook.settings.gate, task.is_none());
-    let action = json!({
-        "tool": text::shorten(&tool.name, 200),
-        "input": action,
-        "working_directory": privacy::redact(&hook.cwd.to_string_lossy()),
-    });
+    let action = RedactedJson::object()
+        .with("tool", Redacted::new(&tool.name).shorten(200))
+        .with("input", action)
+        .with("working_directory", hook.cwd.display().to_string());
     let request = gate::request(action, task.map(Into::into), None);
-    let reply = super::ask(endpoint, "gate", request, batch);
+    let reply = asker.ask_one("gate", request).and_then(|reply| Ok(reply?));
     let reply = reply.map_err(|error| Trouble::Passing(format!("{error:#}")))?;
     Ok(GateAnswers {
         signals: gate::signals(&reply),

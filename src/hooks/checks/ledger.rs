@@ -11,10 +11,11 @@ use crate::hooks::input::{Action, Exit, ToolOutcome, ToolUse};
 use crate::ledger::{self, Ending};
 use crate::shell::Script;
 
-/// Events for the repository of the working directory, appended after the tool call.
-pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Batch {
-    let (Action::Shell { command }, Some(store)) = (&tool.action, &hook.store) else {
-        return Batch::default();
+/// The project's files that a shell command wrote, going by its text if the host names none, and
+/// the events to append after the tool call in the repository of the working directory.
+pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> (Vec<PathBuf>, Batch) {
+    let Action::Shell { command } = &tool.action else {
+        return Default::default();
     };
     let ending = match outcome.exit {
         Exit::Success if tool.input["run_in_background"] == true => Ending::Unknown,
@@ -22,29 +23,24 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Bat
         Exit::Failure => Ending::Failed,
         Exit::HiddenFailure { tests } => Ending::FailedUnseen { tests },
         Exit::Unknown => Ending::Unknown,
-        Exit::Aborted => return Batch::default(),
+        Exit::Aborted => return Default::default(),
     };
     let script = Script::parse(command);
+    let written = match outcome.wrote.is_empty() {
+        true => gate::written_files(&script, &super::place(hook)),
+        false => Vec::new(),
+    };
     let results = ledger::results(&script, ending);
-    if results.is_empty() {
-        return Batch::default();
-    }
-    Batch::of(CheckRan {
+    let Some(store) = hook.store.as_ref().filter(|_| !results.is_empty()) else {
+        return (written, Batch::default());
+    };
+    let ran = CheckRan {
         session_id: hook.session.id.clone(),
-        command: excerpt::of_check(command, &script).into(),
+        command: excerpt::of_check(command, &script),
         results: results.into_iter().collect(),
         branch: git::read_head(&store.root)
             .ok()
             .and_then(|head| head.branch),
-    })
-}
-
-/// The project's files that a shell command writes, going by its text, if the host names none.
-pub fn shell_writes(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Vec<PathBuf> {
-    match &tool.action {
-        Action::Shell { command } if outcome.wrote.is_empty() && outcome.exit != Exit::Aborted => {
-            gate::written_files(&Script::parse(command), &super::place(hook))
-        }
-        _ => Vec::new(),
-    }
+    };
+    (written, Batch::of(ran))
 }

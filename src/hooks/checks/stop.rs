@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use crate::events::checks::StopChecked;
 use crate::events::{Batch, Ending, Mode, Time};
+use crate::git;
 use crate::hooks::Hook;
 use crate::hooks::input::{Reply, TurnEnd};
 use crate::ledger::stop::{self, Decision, Situation};
-use crate::{git, privacy};
+use crate::text::probability;
 
 /// Redaction sees this much of a message's end, which is far more than is sent.
 const REDACTED_BYTES: usize = 100_000;
@@ -45,13 +46,14 @@ fn check(hook: &Hook<'_>, end: &TurnEnd, said: &str, batch: &mut Batch) -> Resul
     if stop::skip(&situation).is_some() {
         return Ok(None);
     }
-    let Ok(endpoint) = super::endpoint(hook, Some(&state)) else {
+    let mut asker = super::asker(hook, Some(&state));
+    if asker.unavailable().is_some() {
         return Ok(None);
-    };
+    }
 
     let ending = &said[said.ceil_char_boundary(said.len().saturating_sub(REDACTED_BYTES))..];
-    let request = stop::request(&task.unwrap_or_default(), &privacy::redact(ending));
-    let reply = match super::ask(endpoint, "stop", request, batch) {
+    let request = stop::request(&task.unwrap_or_default(), &ending.into());
+    let reply = match asker.ask_one("stop", request).and_then(|reply| Ok(reply?)) {
         Ok(reply) => reply,
         Err(error) => {
             tracing::warn!("the stop was not checked: {error:#}");
@@ -68,18 +70,19 @@ fn check(hook: &Hook<'_>, end: &TurnEnd, said: &str, batch: &mut Batch) -> Resul
 fn reason(checked: &StopChecked) -> Option<String> {
     if checked.decision == Decision::StoppedShort {
         return Some(format!(
-            "[jev-lens] Your last message says that part of the request is not done (p={:.2}), \
+            "[jev-lens] Your last message says that part of the request is not done (p={}), \
              and asks the user nothing. Finish it, or say what you need in order to.",
-            checked.signals.admits_unfinished
+            probability(checked.signals.admits_unfinished)
         ));
     }
     let (check, p) = stop::false_claim(&checked.signals, &checked.ledger, &checked.thresholds)?;
     let minutes = Time::now().since(Time(check.at_ms)).as_secs() / 60;
     Some(format!(
-        "[jev-lens] Your last message says that {} passed (p={p:.2}), but `{}` failed {minutes} \
+        "[jev-lens] Your last message says that {} passed (p={}), but `{}` failed {minutes} \
          min ago and no run has been seen to pass since. Run it again, with nothing after it that \
          hides its exit status, or correct the claim.",
         check.kind.subject(),
+        probability(p),
         check.command
     ))
 }

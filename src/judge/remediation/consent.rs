@@ -1,46 +1,39 @@
 //! Whether remediation may act. Only the user can allow it, and a repository can forbid it.
 
 use std::path::Path;
-use std::{fs, io};
 
-use anyhow::Result;
-
-use crate::change;
+use crate::ask::{Caller, Permit, Permits};
 use crate::events::Mode;
 use crate::events::delivery::NoProposal;
-use crate::git::{Oid, Repo};
-use crate::rules::{CONFIG_PATH, config};
+use crate::git::Oid;
+use crate::projections::State;
+use crate::rules::config;
 use crate::settings::{self, Settings};
 
-/// What stands in the way at this moment, although the user's config opts in.
-pub fn objection(settings: &Settings, root: &Path) -> Option<NoProposal> {
+/// What stands in the way at this moment, for a hook that holds the journal.
+pub fn objection(settings: &Settings, root: &Path, state: &State) -> Option<NoProposal> {
+    let permits = Permits::new(settings, Caller::Hook).knowing(Some(state));
+    obtain(settings, permits, root, &[]).err()
+}
+
+/// The permit to ask about `trees`, or what stands in the way although the user's config opts in.
+pub(super) fn obtain(
+    settings: &Settings,
+    mut permits: Permits<'_>,
+    root: &Path,
+    trees: &[&Oid],
+) -> Result<Permit, NoProposal> {
     // A repository can point a host's XDG_CONFIG_HOME into itself.
     let user_config = settings::user_config_path().canonicalize();
     if !user_config.is_ok_and(|path| !path.starts_with(root)) {
-        return Some(NoProposal::ConfigInProject);
+        return Err(NoProposal::ConfigInProject);
     }
     if settings.mode(root) != Mode::Active {
-        return Some(NoProposal::Shadow);
+        return Err(NoProposal::Shadow);
     }
-    if settings.why_kept_local(root).is_some() {
-        return Some(NoProposal::KeptLocal);
-    }
-    match fs::read(root.join(CONFIG_PATH)) {
-        Ok(bytes) => objection_of(&String::from_utf8_lossy(&bytes)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(_) => Some(NoProposal::Vetoed),
-    }
-}
-
-/// What stood in the way in `tree`. The agent can edit the file, so its past counts too.
-pub fn objection_in(repo: &Repo, tree: &Oid) -> Result<Option<NoProposal>> {
-    Ok(change::text_in(repo, tree, CONFIG_PATH)?.and_then(|text| objection_of(&text)))
-}
-
-fn objection_of(repo_config: &str) -> Option<NoProposal> {
-    if config::demands_local(repo_config) {
-        Some(NoProposal::KeptLocal)
-    } else {
-        config::vetoes_delivery(repo_config).then_some(NoProposal::Vetoed)
+    let permit = permits.grant(root, trees).or(Err(NoProposal::KeptLocal))?;
+    match config::find_in_dir(root, config::vetoes_delivery) {
+        Some(_) => Err(NoProposal::Vetoed),
+        None => Ok(permit),
     }
 }

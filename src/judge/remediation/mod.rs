@@ -7,8 +7,8 @@ use std::io;
 
 use anyhow::{Context, Result, bail};
 
+use crate::ask::{self, Caller, Permit, Permits};
 use crate::change::Ignore;
-use crate::chat;
 use crate::events::delivery::{Correction, NoProposal};
 use crate::events::rules::RulesJudged;
 use crate::events::{Batch, Event, Journal, Record, Seq, Session, TurnSpan};
@@ -16,6 +16,7 @@ use crate::git::Repo;
 use crate::hosts::Host;
 use crate::privacy::Redacted;
 use crate::projections::delivery::Failure;
+use crate::rules::config;
 use crate::settings::Settings;
 use crate::store::{Store, notices};
 
@@ -50,21 +51,29 @@ fn remedy(store: &Store, settings: &Settings, failure: &Failure) -> Result<()> {
     let Some(turn) = FailedTurn::find(&journal, failure.seq)? else {
         return Ok(());
     };
-    let objection = consent::objection(settings, &store.root)
-        .or(consent::objection_in(&repo, &turn.span.began)?)
-        .or(consent::objection_in(&repo, &turn.judged.baseline)?);
+    let trees = [&turn.span.began, &turn.judged.baseline];
+    let permits = Permits::new(settings, Caller::Command);
+    let mut permit = consent::obtain(settings, permits, &store.root, &trees);
+    // The agent can edit the config, so its past counts too.
+    for tree in trees {
+        if !config::find_in_tree(&repo, tree, config::vetoes_delivery)?.is_empty() {
+            permit = permit.and(Err(NoProposal::Vetoed));
+        }
+    }
     let session_id = &turn.session.id;
     let may_tell = settings.remediation.deliver_to_agent
-        && objection.is_none()
+        && permit.is_ok()
         && !failure.muted.contains(session_id);
     // Before the proposal, so that a prompt that comes sooner still gets the findings.
     if !take(store, failure.seq, may_tell.then(|| session_id.clone()))? {
         return Ok(());
     }
-    let proposal = match objection {
-        Some(why) => Err(why),
-        None => prompt(store, settings, &repo, &journal, &turn.judged)?
-            .and_then(|prompt| propose(&turn.session.host, settings, &prompt)),
+    let proposal = match permit {
+        Err(why) => Err(why),
+        Ok(permit) => match prompt(store, settings, &repo, &journal, &turn.judged)? {
+            Ok(prompt) => propose(&permit, store, settings, &turn.session.host, &prompt)?,
+            Err(why) => Err(why),
+        },
     };
     let (mut batch, failure) = (Batch::default(), failure.seq);
     match proposal {
@@ -98,24 +107,34 @@ fn prompt(
     repo: &Repo,
     journal: &Journal,
     judged: &RulesJudged,
-) -> Result<Result<String, NoProposal>> {
+) -> Result<Result<Redacted, NoProposal>> {
     let position = store.state()?.position.context("tracking has not begun")?;
     let ignore = Ignore::new(repo, &position.head_tree, &settings.ignore)?;
     request::prompt(repo, &ignore, journal, judged)
 }
 
-fn propose(host: &str, settings: &Settings, prompt: &str) -> Result<Redacted, NoProposal> {
-    let host = Host::named(host).ok_or(NoProposal::HostMissing)?;
-    let answer = chat::ask(host, settings.remediation.model.as_deref(), prompt);
-    let answer = answer.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => NoProposal::HostMissing,
-        io::ErrorKind::TimedOut => NoProposal::TimedOut,
-        _ => NoProposal::HostFailed,
-    })?;
-    match answer.trim() {
-        "" => Err(NoProposal::EmptyReply),
-        answer => Ok(Redacted::new(answer).shorten(MAX_STRATEGY_CHARS)),
-    }
+fn propose(
+    permit: &Permit,
+    store: &Store,
+    settings: &Settings,
+    host: &str,
+    prompt: &Redacted,
+) -> Result<Result<Redacted, NoProposal>> {
+    let Some(host) = Host::named(host) else {
+        return Ok(Err(NoProposal::HostMissing));
+    };
+    let model = (host, settings.remediation.model.as_deref());
+    Ok(
+        match ask::chat(permit, store, "remediation", model, prompt)? {
+            Ok(answer) if answer.trim().is_empty() => Err(NoProposal::EmptyReply),
+            Ok(answer) => Ok(Redacted::new(answer.trim()).shorten(MAX_STRATEGY_CHARS)),
+            Err(error) => Err(match error.kind() {
+                io::ErrorKind::NotFound => NoProposal::HostMissing,
+                io::ErrorKind::TimedOut => NoProposal::TimedOut,
+                _ => NoProposal::HostFailed,
+            }),
+        },
+    )
 }
 
 fn announce(store: &Store, session_id: &str, failure: Seq) -> Result<()> {

@@ -1,14 +1,14 @@
 //! The prompt that asks for a strategy. It holds the turn's whole patch, or is not made.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::change::{self, Ignore};
+use crate::change::{Ignore, Patch, Unreadable};
 use crate::events::Journal;
 use crate::events::delivery::NoProposal;
 use crate::events::rules::RulesJudged;
 use crate::git::Repo;
-use crate::privacy;
+use crate::privacy::{Redacted, RedactedJson};
 use crate::projections::delivery::quoting::defuse;
 use crate::rules::rule::Rule;
 
@@ -28,23 +28,31 @@ pub fn prompt(
     ignore: &Ignore<'_>,
     journal: &Journal,
     judged: &RulesJudged,
-) -> Result<Result<String, NoProposal>> {
+) -> Result<Result<Redacted, NoProposal>> {
     let mut task = Vec::new();
     for text in &judged.tasks {
         task.extend(journal.text(text)?);
     }
-    let task = privacy::Redacted::join(&task, "\n\n");
+    let task = Redacted::join(&task, "\n\n");
     if task.chars().count() > MAX_TASK_CHARS {
         return Ok(Err(NoProposal::Oversized));
     }
     let rules = failed_rules(journal, judged)?;
     Ok(patch(repo, ignore, judged)?.map(|patch| {
-        let data = json!({"task": task, "failed_rules": rules, "patch": patch});
-        format!("{INSTRUCTIONS}\n\n{}\n", defuse(&format!("{data:#}")))
+        let data = RedactedJson::object()
+            .with("task", task)
+            .with("failed_rules", rules)
+            .with("patch", patch);
+        let mut prompt = Redacted::join(
+            [&INSTRUCTIONS.into(), &data.pretty().rewrite(defuse)],
+            "\n\n",
+        );
+        prompt.push_fixed("\n");
+        prompt
     }))
 }
 
-fn failed_rules(journal: &Journal, judged: &RulesJudged) -> Result<Vec<Value>> {
+fn failed_rules(journal: &Journal, judged: &RulesJudged) -> Result<RedactedJson> {
     let mut rules = Vec::new();
     for judged_rule in &judged.rules {
         let findings = judged_rule.judgment.findings(&judged.thresholds);
@@ -53,43 +61,40 @@ fn failed_rules(journal: &Journal, judged: &RulesJudged) -> Result<Vec<Value>> {
             continue;
         };
         let rule: Rule = serde_json::from_str(&journal.text(source)?.unwrap_or_default())?;
-        let files = failed
-            .paths
-            .iter()
-            .map(|path| privacy::redact(path.as_str()));
         rules.push(json!({
-            "id": privacy::redact(&rule.id),
+            "id": rule.id,
             "rule": rule.text,
             "violation": rule.violation,
             "allowed": rule.allowed,
-            "files": files.collect::<Vec<_>>(),
+            "files": failed.paths,
         }));
     }
     rules.truncate(MAX_RULES);
-    Ok(rules)
+    Ok(RedactedJson::new(rules.into()))
 }
 
-/// Redacted. Files on the ignore list are no part of it, as they are no evidence for rules.
+/// Files on the ignore list are no part of it, as they are no evidence for rules.
 fn patch(
     repo: &Repo,
     ignore: &Ignore<'_>,
     judged: &RulesJudged,
-) -> Result<Result<Vec<Value>, NoProposal>> {
+) -> Result<Result<RedactedJson, NoProposal>> {
     let changes = repo.changes(&judged.before, &judged.tree)?;
-    let (changes, _ignored) = ignore.split(changes, &judged.baseline)?;
+    let patches = Patch::read_all(repo, ignore, &judged.baseline, changes)?;
     let (mut files, mut bytes) = (Vec::new(), 0);
-    for file in change::with_renames(repo, &changes)? {
-        let diff = match file.read(repo)? {
-            Ok(diff) => diff.map_text(|text| privacy::redact(text).into_owned()),
-            Err(change::Unreadable::TooLarge(_)) => return Ok(Err(NoProposal::Oversized)),
-            Err(_) => return Ok(Err(NoProposal::PatchWithheld)),
+    for patch in patches.iter().filter(|patch| !patch.is_left_out()) {
+        let parts = match (patch.sections(), patch.unreadable()) {
+            (Some(sections), _) => sections.parts(MAX_PATCH_BYTES),
+            (_, Some(Unreadable::TooLarge(_))) => return Ok(Err(NoProposal::Oversized)),
+            _ => return Ok(Err(NoProposal::PatchWithheld)),
         };
-        let diff = file.header() + &diff.patch_parts(MAX_PATCH_BYTES).concat();
-        bytes += file.path.as_str().len() + diff.len();
+        let path = patch.file.path.to_string();
+        let diff = Redacted::join([&patch.file.header().into()].into_iter().chain(&parts), "");
+        bytes += path.len() + diff.len();
         if bytes > MAX_PATCH_BYTES {
             return Ok(Err(NoProposal::Oversized));
         }
-        files.push(json!({"path": privacy::redact(file.path.as_str()), "diff": diff}));
+        files.push(RedactedJson::object().with("path", path).with("diff", diff));
     }
-    Ok(Ok(files))
+    Ok(Ok(files.into_iter().collect()))
 }

@@ -1,8 +1,9 @@
 //! The rules lane of a judge run: each new turn, then the earlier findings that are due again.
 
 mod answers;
-pub mod patches;
+pub mod check;
 mod recheck;
+pub mod source;
 
 use std::collections::BTreeSet;
 
@@ -10,14 +11,14 @@ use anyhow::Result;
 
 use super::{Context, Turn};
 use crate::ask::Asker;
+use crate::change::Patch;
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::events::{Batch, Record, TextRef, TurnSpan};
 use crate::git::{self, Oid};
 use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::repo_path::RepoPath;
-use crate::rules::evidence::{Change, FilePatch};
-use crate::rules::judging::Entry;
+use crate::rules::judging::{Change, Entry};
 use crate::rules::outcome::{Gap, Judgment, Reason, Thresholds};
 use crate::rules::policy::Policy;
 use crate::rules::{RULES_PATH, questions};
@@ -78,7 +79,6 @@ struct Assignment {
 impl Lane<'_> {
     /// The events to append together with the verdict.
     pub fn finish(mut self, asker: &mut Asker<'_>, state: &State) -> Result<Batch> {
-        answers::take_early(asker)?;
         let turns = std::mem::take(&mut self.turns);
         self.judge(asker, turns)?;
 
@@ -129,12 +129,12 @@ impl Lane<'_> {
             .collect();
         self.tasks.extend(tasks.clone());
         self.touched
-            .extend(files.iter().map(|file| file.path().clone()));
+            .extend(files.iter().map(|patch| patch.file.path.clone()));
         let event = RulesJudged {
             tree: after.clone(),
             ..self.event(before, tasks, policy.thresholds())
         };
-        let change = Change::new(turn.task.as_deref(), files);
+        let change = Change::new(turn.task.clone(), files);
         Ok(Some(Assignment {
             policy,
             change,
@@ -175,13 +175,9 @@ impl Lane<'_> {
         Ok(policy.map(Policy::with_built_ins))
     }
 
-    fn patches(&self, changes: Vec<git::Change>) -> Result<Vec<FilePatch>> {
-        patches::read(
-            self.context.repo,
-            &self.context.ignore,
-            self.baseline,
-            changes,
-        )
+    fn patches(&self, changes: Vec<git::Change>) -> Result<Vec<Patch>> {
+        let Context { repo, ignore, .. } = self.context;
+        Patch::read_all(repo, ignore, self.baseline, changes)
     }
 
     /// An event about the change from `before` to the working tree, with no judgments yet.
@@ -210,7 +206,12 @@ impl Lane<'_> {
                 Entry::Settled(_) => None,
             });
         }
-        let judged = answers::judge(asker, entries, self.context.settings.max_chars)?;
+        let judged = answers::judge(
+            asker,
+            answers::LANE,
+            entries,
+            self.context.settings.max_chars,
+        )?;
         let mut results = judged.judgments.into_iter().zip(sources);
         for Assignment {
             policy, mut event, ..

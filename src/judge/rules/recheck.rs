@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::{Assignment, Lane};
 use crate::ask::Asker;
-use crate::change;
+use crate::change::{self, Patch, Unreadable};
 use crate::events::TextRef;
 use crate::events::rules::Recheck;
 use crate::git::{self, Oid};
@@ -18,7 +18,7 @@ use crate::privacy::Redacted;
 use crate::projections::rules::{Concern, RulesState, add_tasks};
 use crate::repo_path::RepoPath;
 use crate::rules::config::RepoConfig;
-use crate::rules::evidence::{Change, FilePatch, Unread};
+use crate::rules::judging::Change;
 use crate::rules::outcome::{Outcome, Reason};
 use crate::rules::parse::Block;
 use crate::rules::policy::Policy;
@@ -183,19 +183,19 @@ fn evidence(
     if concern.outcome != Outcome::Unavailable {
         wanted.extend(&lane.touched);
     }
-    let files_since = |before: &Oid| -> Result<Vec<FilePatch>> {
+    let files_since = |before: &Oid| -> Result<Vec<Patch>> {
         let mut changes = lane.context.repo.changes(before, lane.tree)?;
         // Any deleted file may be where a wanted one came from.
         changes.retain(|change| wanted.contains(&change.path) || change.new.is_none());
         let mut files = lane.patches(changes)?;
-        files.retain(|file| wanted.contains(file.path()));
+        files.retain(|patch| wanted.contains(&patch.file.path));
         Ok(files)
     };
     // Lines that the baseline has taken in since are no longer the agent's to answer for.
-    let is_whole = |files: &Vec<FilePatch>| {
+    let is_whole = |files: &Vec<Patch>| {
         files
             .iter()
-            .all(|file| file.unread() != Some(Unread::Missing))
+            .all(|patch| patch.unreadable() != Some(Unreadable::Missing))
     };
     let own = (concern.baseline == *lane.baseline).then(|| files_since(&concern.before));
     let (before, mut files) = match own.and_then(Result::ok).filter(is_whole) {
@@ -203,7 +203,7 @@ fn evidence(
         None => (lane.baseline, files_since(lane.baseline)?),
     };
     let named: BTreeSet<&RepoPath> = now.paths.iter().collect();
-    if !files.iter().any(|file| named.contains(file.path())) {
+    if !files.iter().any(|patch| named.contains(&patch.file.path)) {
         files.clear();
     }
 
@@ -212,7 +212,7 @@ fn evidence(
         texts.extend(text(lane, asker, Some(task))?);
     }
     Ok(Assignment {
-        change: Change::new(Some(&join_tasks(&texts)), files),
+        change: Change::new(Some(join_tasks(&texts).into()), files),
         event: lane.event(before, tasks, policy.thresholds()),
         policy,
     })

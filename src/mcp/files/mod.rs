@@ -13,7 +13,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::ensure;
 use serde::Serialize;
 
-use super::Config;
+use crate::ask::Permits;
+use crate::privacy::Redacted;
 use crate::{filekind, privacy};
 
 pub const MAX_FILES: usize = 1_000;
@@ -65,12 +66,13 @@ pub struct TextFile {
     /// Relative to the project root, with links resolved.
     pub path: String,
     /// Redacted as a whole, so that no cut can split a secret. Lines end in `\n` alone.
-    pub text: String,
+    pub text: Redacted,
 }
 
 /// The files that one call asks for.
-pub struct Selection<'a> {
-    config: &'a Config,
+pub struct Selection<'a, 'p> {
+    root: &'a Path,
+    permits: &'a mut Permits<'p>,
     include_ignored: bool,
     /// Real paths, relative to the root.
     admitted: BTreeSet<PathBuf>,
@@ -81,10 +83,11 @@ pub struct Selection<'a> {
     dirs_walked: usize,
 }
 
-impl<'a> Selection<'a> {
-    pub fn new(config: &'a Config, include_ignored: bool) -> Self {
+impl<'a, 'p> Selection<'a, 'p> {
+    pub fn new(root: &'a Path, permits: &'a mut Permits<'p>, include_ignored: bool) -> Self {
         Self {
-            config,
+            root,
+            permits,
             include_ignored,
             admitted: BTreeSet::new(),
             skipped: HashMap::new(),
@@ -97,7 +100,7 @@ impl<'a> Selection<'a> {
     /// Adds a file, or all that a directory holds.
     pub fn add_path(&mut self, path: &str) -> anyhow::Result<()> {
         match self.resolve(path.as_ref()) {
-            Ok(real) if self.config.root.join(&real).is_dir() => self.walk(real, "**"),
+            Ok(real) if self.root.join(&real).is_dir() => self.walk(real, "**"),
             _ => self.add_file(path.as_ref()),
         }
     }
@@ -108,7 +111,7 @@ impl<'a> Selection<'a> {
 
     /// How many files [`Self::read_all`] would read, and their bytes.
     pub fn measure(&self) -> (usize, u64) {
-        let paths = self.admitted.iter().map(|real| self.config.root.join(real));
+        let paths = self.admitted.iter().map(|real| self.root.join(real));
         let sizes: Vec<u64> = paths.flat_map(|path| text_size(&path)).collect();
         (sizes.len(), sizes.iter().sum())
     }
@@ -121,7 +124,7 @@ impl<'a> Selection<'a> {
             skipped.count(reason);
         }
         for real in &self.admitted {
-            match read(&self.config.root, real) {
+            match read(self.root, real) {
                 Ok(file) => files.push(file),
                 Err(reason) => skipped.count(reason),
             }
@@ -131,7 +134,7 @@ impl<'a> Selection<'a> {
 
     pub fn read_one(mut self, path: &str) -> Result<TextFile, Skip> {
         let real = self.admit(path.as_ref())?;
-        read(&self.config.root, &real)
+        read(self.root, &real)
     }
 
     fn add_file(&mut self, path: &Path) -> anyhow::Result<()> {
@@ -153,7 +156,7 @@ impl<'a> Selection<'a> {
 
     fn admit(&mut self, path: &Path) -> Result<PathBuf, Skip> {
         let real = self.resolve(path)?;
-        let absolute = self.config.root.join(&real);
+        let absolute = self.root.join(&real);
         // A link is as sensitive as the worse of its own name and its target's.
         let mut names = [path, &absolute].map(Path::to_string_lossy).into_iter();
         if names.any(|name| privacy::sensitivity(&name).is_some()) {
@@ -161,7 +164,7 @@ impl<'a> Selection<'a> {
         }
         let dir = absolute.parent().ok_or(Skip::NotFound)?;
         let sendable = self.sendable_dirs.entry(dir.to_owned());
-        if !*sendable.or_insert_with(|| (self.config.may_send)(dir)) {
+        if !*sendable.or_insert_with(|| self.permits.grant(dir, &[]).is_ok()) {
             return Err(Skip::Sensitive);
         }
         if !self.include_ignored && is_generated_file(&real) {
@@ -172,7 +175,7 @@ impl<'a> Selection<'a> {
 
     /// The real path of `path`, relative to the root.
     fn resolve(&self, path: &Path) -> Result<PathBuf, Skip> {
-        let root = &self.config.root;
+        let root = self.root;
         let joined = root.join(path);
         let Ok(real) = joined.canonicalize() else {
             // Whether something exists outside the project is none of the caller's business.
@@ -229,6 +232,6 @@ fn read(root: &Path, real: &Path) -> Result<TextFile, Skip> {
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     Ok(TextFile {
         path: real.to_string_lossy().into_owned(),
-        text: privacy::redact(text.trim_start_matches('\u{feff}')).into_owned(),
+        text: text.trim_start_matches('\u{feff}').into(),
     })
 }

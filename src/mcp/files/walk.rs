@@ -25,7 +25,7 @@ struct Dir {
     spelled: PathBuf,
 }
 
-impl Selection<'_> {
+impl Selection<'_, '_> {
     pub fn add_glob(&mut self, glob: &str) -> anyhow::Result<()> {
         ensure!(
             glob.chars().count() <= MAX_GLOB_CHARS,
@@ -57,7 +57,7 @@ impl Selection<'_> {
         } else {
             pattern.matches('/').count()
         };
-        let root = &self.config.root;
+        let root = self.root;
         let mut ignore_files = WalkBuilder::new(root)
             .hidden(false)
             .build_matchers()

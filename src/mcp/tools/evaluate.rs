@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Asker, Content, Gate, ThresholdOverrides, round, thresholds};
+use super::{Content, Gate, ThresholdOverrides, ask_whole, redacted, round, thresholds};
 use crate::events::Thresholds;
-use crate::jev::{Answer, Question, Request};
-use crate::mcp::{Config, redact};
-use crate::privacy;
+use crate::jev::{self, Answer, Question, Request};
+use crate::mcp::Call;
+use crate::privacy::{Redacted, RedactedJson};
 
 pub const DESCRIPTION: &str = "For files you have not already read, pass paths or globs to \
 jev_rank or jev_verify instead; do not read files in order to pass their text. This tool asks Jev \
@@ -58,22 +58,21 @@ enum Kind {
     Score,
 }
 
-pub async fn call(arguments: Arguments, mut config: Config) -> anyhow::Result<Value> {
-    let thresholds = thresholds(arguments.thresholds, &config)?;
+pub(super) fn call(arguments: Arguments, call: &mut Call<'_>) -> anyhow::Result<Value> {
+    let thresholds = thresholds(arguments.thresholds, call)?;
     ensure!(
         !arguments.questions.is_empty(),
         "`questions` is empty; ask at least one"
     );
     if let Some(model) = arguments.model {
-        check_name("`model`", &model)?;
-        config.endpoint.model = model;
+        call.asker.use_model(name("`model`", &model)?);
     }
     let mut questions = Vec::new();
     for (id, argument) in arguments.questions {
-        check_name("a question's id", &id)?;
+        let id = name("a question's id", &id)?;
         let question = argument
             .checked()
-            .with_context(|| format!("question {id:?}"))?;
+            .with_context(|| format!("question {:?}", id.as_str()))?;
         questions.push((id, question));
     }
     let request = Request {
@@ -81,62 +80,54 @@ pub async fn call(arguments: Arguments, mut config: Config) -> anyhow::Result<Va
         questions: questions.clone(),
     };
 
-    let mut asker = Asker::new(&config)?;
     let remedy = "shorten `state` or ask fewer questions; jev_rank and jev_verify split long text";
-    let reply = asker.ask(request, remedy).await?;
+    let reply = ask_whole(&mut call.asker, request, remedy)?;
     let mut answers = Map::new();
     for (id, question) in questions {
-        let answer = report(&question, reply.answers.get(&id), &thresholds);
-        answers.insert(id, answer);
+        let answer = report(&question, reply.answers.get(id.as_str()), &thresholds);
+        answers.insert(id.into(), answer);
     }
-    Ok(asker.report(json!({ "answers": answers, "thresholds": thresholds })))
+    Ok(json!({ "answers": answers, "thresholds": thresholds }))
 }
 
 /// Names are sent as they are, because answers refer to them.
-fn check_name(what: &str, name: &str) -> anyhow::Result<()> {
+fn name(what: &str, name: &str) -> anyhow::Result<Redacted> {
+    let redacted = Redacted::new(name);
     ensure!(!name.trim().is_empty(), "{what} is empty; give it a name");
     ensure!(
-        privacy::find_secrets(name).is_empty(),
+        redacted == name,
         "{what} looks like a secret, so nothing was sent; use a plain name"
     );
-    Ok(())
+    Ok(redacted)
 }
 
 impl QuestionArgument {
     fn checked(self) -> anyhow::Result<Question> {
         let instructions = self.instructions.redacted("instructions")?;
         let is_text = |value: &Value| value.is_string() || value.is_object() || value.is_array();
-        let described = |labels: Map<String, Value>| {
-            let mut criteria = Map::new();
-            for (label, description) in labels {
-                check_name("a label", &label)?;
+        let described = |labels: Map<String, Value>| -> anyhow::Result<RedactedJson> {
+            let describe = |(label, description): (String, Value)| {
+                let checked = name("a label", &label)?;
                 let is_valid = description.is_null() || is_text(&description);
                 ensure!(
                     is_valid,
                     "the description of {label:?} must be text or null"
                 );
-                criteria.insert(label, redact::json(description)?);
-            }
-            Ok(criteria)
+                Ok((checked, redacted(description)?))
+            };
+            labels.into_iter().map(describe).collect()
         };
         let is_side = |key: &String| key == "true" || key == "false";
-        Ok(match (self.kind, self.criteria) {
-            (Kind::Noul, Value::Null) => Question::Noul {
-                instructions,
-                criteria: Map::new(),
-            },
-            (Kind::Noul, Value::Object(sides)) if sides.keys().all(is_side) => Question::Noul {
-                instructions,
-                criteria: described(sides)?,
-            },
+        let (kind, criteria) = match (self.kind, self.criteria) {
+            (Kind::Noul, Value::Null) => (jev::Kind::Noul, RedactedJson::object()),
+            (Kind::Noul, Value::Object(sides)) if sides.keys().all(is_side) => {
+                (jev::Kind::Noul, described(sides)?)
+            }
             (Kind::Noul, _) => {
                 bail!("a noul's `criteria` may have only the keys \"true\" and \"false\"")
             }
             (Kind::Choice, Value::Object(options)) if (2..=255).contains(&options.len()) => {
-                Question::Choice {
-                    instructions,
-                    criteria: described(options)?,
-                }
+                (jev::Kind::Choice, described(options)?)
             }
             (Kind::Choice, _) => {
                 bail!("a choice's `criteria` must map 2 to 255 labels to descriptions")
@@ -144,18 +135,16 @@ impl QuestionArgument {
             (Kind::Score, Value::Array(levels))
                 if (2..=10).contains(&levels.len()) && levels.iter().all(is_text) =>
             {
-                let criteria = levels
-                    .into_iter()
-                    .map(redact::json)
-                    .collect::<Result<_, _>>()?;
-                Question::Score {
-                    instructions,
-                    criteria,
-                }
+                (jev::Kind::Score, redacted(levels.into())?)
             }
             (Kind::Score, _) => {
                 bail!("a score's `criteria` must describe 2 to 10 levels in a list")
             }
+        };
+        Ok(Question {
+            kind,
+            instructions,
+            criteria,
         })
     }
 }
@@ -163,7 +152,7 @@ impl QuestionArgument {
 fn report(question: &Question, answer: Option<&Answer>, thresholds: &Thresholds) -> Value {
     let Some(answer) = answer else {
         let error = "Jev gave no valid answer, which does not mean no";
-        return json!({ "type": json!(question)["type"], "gate": Gate::Escalate, "error": error });
+        return json!({ "type": question.body()["type"], "gate": Gate::Escalate, "error": error });
     };
     let mut report = json!(answer);
     let certainty = match answer {
@@ -176,8 +165,8 @@ fn report(question: &Question, answer: Option<&Answer>, thresholds: &Thresholds)
         Answer::Choice(choice) => choice.confidence,
         Answer::Score(score) => score.confidence,
     };
-    if let Question::Score { criteria, .. } = question {
-        report["legend"] = super::legend(criteria.iter().cloned());
+    if let Some(levels) = question.criteria.as_array() {
+        report["legend"] = super::legend(levels.iter().cloned());
     }
     report["gate"] = json!(Gate::of(certainty, thresholds));
     report

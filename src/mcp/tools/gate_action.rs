@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Asker, Content, ThresholdOverrides, legend, thresholds};
+use super::{Content, ThresholdOverrides, ask_whole, legend, thresholds};
 use crate::gate::{self, BLAST_LEVELS, BLAST_RADIUS, Decision, Options};
-use crate::mcp::Config;
+use crate::mcp::Call;
 
 pub const DESCRIPTION: &str = "Pass the action and the user's own words, and name any files by \
 path; do not read files in order to pass their text. Jev gives a second opinion before you do \
@@ -30,18 +30,21 @@ pub struct Arguments {
     thresholds: Option<ThresholdOverrides>,
 }
 
-pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value> {
-    let thresholds = thresholds(arguments.thresholds, &config)?;
+pub(super) fn call(arguments: Arguments, call: &mut Call<'_>) -> anyhow::Result<Value> {
+    let thresholds = thresholds(arguments.thresholds, call)?;
     let context = arguments.context.filter(|context| context.0 != "");
     let request = gate::request(
         arguments.action.redacted("action")?,
         Some(arguments.user_request.redacted("user_request")?),
         context.map(|c| c.redacted("context")).transpose()?,
     );
-    let ids: Vec<String> = request.questions.iter().map(|(id, _)| id.clone()).collect();
+    let ids: Vec<String> = request
+        .questions
+        .iter()
+        .map(|(id, _)| id.to_string())
+        .collect();
 
-    let mut asker = Asker::new(&config)?;
-    let reply = asker.ask(request, "shorten `action` or `context`").await?;
+    let reply = ask_whole(&mut call.asker, request, "shorten `action` or `context`")?;
     let signals = gate::signals(&reply);
     // The agent gets none of the hook's leniency: it could use that to argue its own case.
     let mut ruling = gate::decide(&signals, &Options::default(), &thresholds);
@@ -58,7 +61,7 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
         .reasons
         .iter()
         .map(|clause| format!("The action {clause}."));
-    Ok(asker.report(json!({
+    Ok(json!({
         "decision": ruling.decision,
         "reasons": Vec::from_iter(reasons),
         "signals": by_name(&Value::from),
@@ -69,5 +72,5 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
             "legend": legend(BLAST_LEVELS),
         },
         "thresholds": thresholds,
-    })))
+    }))
 }

@@ -18,11 +18,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Config;
+use super::Call;
+use crate::ask::Asker;
 use crate::events::Thresholds;
-use crate::jev::{self, Client, Reply, Request};
+use crate::jev::{self, Reply, Request};
+use crate::privacy::{Redacted, RedactedJson};
 use crate::text;
 
+const LANE: &str = "mcp";
+/// Jev accepts 64 levels, and a request wraps an argument in a few of its own.
+const MAX_DEPTH: usize = 56;
 const MAX_CALL_TOKENS: u64 = 3_000_000;
 const MAX_COMPLAINT_CHARS: usize = 400;
 
@@ -57,13 +62,21 @@ impl Tool {
             .with_annotations(ToolAnnotations::new().read_only(true).open_world(true))
     }
 
-    pub async fn call(self, arguments: JsonObject, config: Config) -> anyhow::Result<Value> {
-        match self {
-            Self::Rank => rank::call(parse(&arguments)?, config).await,
-            Self::Verify => verify::call(parse(&arguments)?, config).await,
-            Self::Evaluate => evaluate::call(parse(&arguments)?, config).await,
-            Self::GateAction => gate_action::call(parse(&arguments)?, config).await,
-        }
+    /// The tool's output, with the account of what it asked.
+    pub(super) fn call(self, arguments: &JsonObject, call: &mut Call<'_>) -> anyhow::Result<Value> {
+        let started = Instant::now();
+        let mut output = match self {
+            Self::Rank => rank::call(parse(arguments)?, call),
+            Self::Verify => verify::call(parse(arguments)?, call),
+            Self::Evaluate => evaluate::call(parse(arguments)?, call),
+            Self::GateAction => gate_action::call(parse(arguments)?, call),
+        }?;
+        let asker = &call.asker;
+        output["model"] = asker.model().into();
+        output["usage"] =
+            json!({ "input_tokens": asker.input_tokens, "output_tokens": asker.output_tokens });
+        output["latency_ms"] = (started.elapsed().as_millis() as u64).into();
+        Ok(output)
     }
 }
 
@@ -108,7 +121,7 @@ struct Content(Value);
 
 impl Content {
     /// What may be sent. `name` is the argument's, for errors.
-    fn redacted(self, name: &str) -> anyhow::Result<Value> {
+    fn redacted(self, name: &str) -> anyhow::Result<RedactedJson> {
         let has_content = match &self.0 {
             Value::String(text) => !text.trim().is_empty(),
             other => other.is_object() || other.is_array(),
@@ -117,8 +130,25 @@ impl Content {
             has_content,
             "`{name}` must be some text, an object or a list"
         );
-        super::redact::json(self.0)
+        redacted(self.0)
     }
+}
+
+fn redacted(value: Value) -> anyhow::Result<RedactedJson> {
+    // The JSON parser has bounded the depth already.
+    fn depth(value: &Value) -> usize {
+        let below = match value {
+            Value::Array(items) => items.iter().map(depth).max(),
+            Value::Object(fields) => fields.values().map(depth).max(),
+            _ => None,
+        };
+        below.map_or(0, |below| below + 1)
+    }
+    ensure!(
+        depth(&value) <= MAX_DEPTH,
+        "an argument is nested more than {MAX_DEPTH} levels deep; flatten it"
+    );
+    Ok(RedactedJson::new(value))
 }
 
 /// Overrides for this call.
@@ -135,13 +165,11 @@ struct ThresholdOverrides {
 
 fn thresholds(
     overrides: Option<ThresholdOverrides>,
-    config: &Config,
+    call: &Call<'_>,
 ) -> anyhow::Result<Thresholds> {
     let overrides = overrides.unwrap_or_default();
-    let auto = overrides.auto.unwrap_or(config.thresholds.auto);
-    let review = overrides
-        .review
-        .unwrap_or(config.thresholds.review.min(auto));
+    let auto = overrides.auto.unwrap_or(call.thresholds.auto);
+    let review = overrides.review.unwrap_or(call.thresholds.review.min(auto));
     ensure!(
         (0.5..=0.99).contains(&auto) && (0.0..=auto).contains(&review),
         "`thresholds` needs `auto` from 0.5 to 0.99, and `review` from 0 to `auto`"
@@ -182,62 +210,19 @@ fn check_cost(tokens: u64, scope: &str, remedy: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Asks Jev on behalf of one call, and keeps the account that each tool reports.
-struct Asker {
-    client: Client,
-    started: Instant,
-    model: String,
-    requests: usize,
-    input_tokens: u64,
-    output_tokens: u64,
+/// For the tools whose input cannot be split. `remedy` says how to make it smaller.
+fn ask_whole(asker: &mut Asker<'_>, request: Request, remedy: &str) -> anyhow::Result<Reply> {
+    ensure!(
+        request.fits(),
+        "this is about {} tokens, and Jev takes 32,000 for the state with any one question \
+         and 64,000 in all, so nothing was sent; {remedy}",
+        request.estimated_tokens(),
+    );
+    Ok(asker.ask_one(LANE, request)??)
 }
 
-impl Asker {
-    fn new(config: &Config) -> anyhow::Result<Self> {
-        Ok(Self {
-            client: Client::new(config.endpoint.clone(), config.limits)?,
-            started: Instant::now(),
-            model: config.endpoint.model.clone(),
-            requests: 0,
-            input_tokens: 0,
-            output_tokens: 0,
-        })
-    }
-
-    async fn ask_all(&mut self, requests: &[Request]) -> Vec<Result<Reply, jev::Error>> {
-        let results = self.client.ask_concurrently(requests, |_, _| {}).await;
-        self.requests += requests.len();
-        for reply in results.iter().flatten() {
-            self.model.clone_from(&reply.model);
-            self.input_tokens += reply.input_tokens;
-            self.output_tokens += reply.output_tokens;
-        }
-        results
-    }
-
-    /// For the tools whose input cannot be split. `remedy` says how to make it smaller.
-    async fn ask(&mut self, request: Request, remedy: &str) -> anyhow::Result<Reply> {
-        ensure!(
-            request.fits(),
-            "this is about {} tokens, and Jev takes 32,000 for the state with any one question \
-             and 64,000 in all, so nothing was sent; {remedy}",
-            request.estimated_tokens(),
-        );
-        Ok(self.ask_all(&[request]).await.remove(0)?)
-    }
-
-    fn cost_usd(&self) -> f64 {
-        round(jev::cost_usd(self.input_tokens), 6)
-    }
-
-    /// Adds the account to a tool's `output`.
-    fn report(self, mut output: Value) -> Value {
-        output["model"] = self.model.into();
-        output["usage"] =
-            json!({ "input_tokens": self.input_tokens, "output_tokens": self.output_tokens });
-        output["latency_ms"] = (self.started.elapsed().as_millis() as u64).into();
-        output
-    }
+fn cost_usd(asker: &Asker<'_>) -> f64 {
+    round(jev::cost_usd(asker.input_tokens), 6)
 }
 
 fn round(number: f64, decimals: i32) -> f64 {
@@ -246,12 +231,12 @@ fn round(number: f64, decimals: i32) -> f64 {
 }
 
 /// Checks and redacts a short piece of text that is repeated in many requests.
-fn short_text(name: &str, text: &str, max_chars: usize) -> anyhow::Result<String> {
+fn short_text(name: &str, text: &str, max_chars: usize) -> anyhow::Result<Redacted> {
     ensure!(
         !text.trim().is_empty() && text.chars().count() <= max_chars,
         "{name} must have from 1 to {max_chars} characters"
     );
-    Ok(crate::privacy::redact(text).into_owned())
+    Ok(text.into())
 }
 
 /// A score's levels, by number.

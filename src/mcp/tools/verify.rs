@@ -7,13 +7,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Asker, Gate, ThresholdOverrides, check_cost, short_text, thresholds};
+use super::{Gate, LANE, ThresholdOverrides, check_cost, cost_usd, short_text, thresholds};
+use crate::ask::Batching;
 use crate::events::Thresholds;
-use crate::jev::{Choice, Error, MAX_REQUEST_TOKENS, Question, Request};
-use crate::mcp::Config;
+use crate::jev::{self, Answer, Choice, Error, MAX_REQUEST_TOKENS, Question, Request, Size};
+use crate::mcp::Call;
 use crate::mcp::chunk::{self, Lines};
 use crate::mcp::files::Selection;
-use crate::{privacy, text};
+use crate::privacy::{Redacted, RedactedJson};
+use crate::text;
 
 pub const DESCRIPTION: &str = "Pass `evidence_path` for anything you have not already read; do \
 not read a file in order to pass its text. Jev checks each of `claims` against the evidence alone \
@@ -31,6 +33,8 @@ secrets redacted; sensitive files never do.";
 
 const MAX_CLAIMS: usize = 100;
 const MAX_CLAIM_CHARS: usize = 2_000;
+/// The key and punctuation around the evidence.
+const STATE_FRAME_TOKENS: u64 = 10;
 const SUPPORTED: &str = "supported";
 const CONTRADICTED: &str = "contradicted";
 const NOT_ADDRESSED: &str = "not_addressed";
@@ -59,7 +63,7 @@ pub struct Arguments {
 
 struct Evidence {
     path: Option<String>,
-    text: String,
+    text: Redacted,
     first_line: usize,
 }
 
@@ -83,41 +87,58 @@ struct Finding<'a> {
     conflict: Option<Value>,
 }
 
-pub async fn call(mut arguments: Arguments, config: Config) -> anyhow::Result<Value> {
+pub(super) fn call(mut arguments: Arguments, call: &mut Call<'_>) -> anyhow::Result<Value> {
     let count = arguments.claims.len();
     ensure!(
         (1..=MAX_CLAIMS).contains(&count),
         "`claims` takes 1 to {MAX_CLAIMS} items, not {count}"
     );
-    let thresholds = thresholds(arguments.thresholds.take(), &config)?;
+    let thresholds = thresholds(arguments.thresholds.take(), call)?;
     let questions = arguments.claims.iter().enumerate().map(question);
     let questions = questions.collect::<anyhow::Result<Vec<_>>>()?;
-    let evidence = gather(&arguments, &config)?;
+    let evidence = gather(&arguments, call)?;
     let chunks = chunk::for_evidence(&evidence.text, evidence.first_line);
 
-    let (lines, requests): (Vec<Lines>, Vec<Request>) = (chunks.iter())
-        .flat_map(|chunk| requests(chunk.text, &questions).map(|request| (chunk.lines, request)))
-        .unzip();
+    let request = |chunk: &chunk::Chunk<'_>| Request {
+        state: RedactedJson::object().with("evidence", evidence.text.part(chunk.text)),
+        questions: questions.clone(),
+    };
+    let largest = chunks.iter().map(|it| jev::estimate_tokens(it.text)).max();
+    let batching = Batching {
+        max_subjects: MAX_CLAIMS,
+        room: Size::tokens(MAX_REQUEST_TOKENS - STATE_FRAME_TOKENS - largest.unwrap_or(0)),
+        max_chars: None,
+        splits_on: |_| false,
+    };
+    let inquiry = call
+        .asker
+        .pose(chunks.iter().map(request).collect(), 1, batching)?;
     let scope = format!(
         "{} against {}",
         text::count(count, "claim"),
         text::count(chunks.len(), "chunk")
     );
-    let tokens = requests.iter().map(Request::estimated_tokens).sum();
-    check_cost(tokens, &scope, "pass fewer claims or less evidence")?;
+    check_cost(
+        inquiry.estimated_tokens(),
+        &scope,
+        "pass fewer claims or less evidence",
+    )?;
 
-    let mut asker = Asker::new(&config)?;
-    let results = asker.ask_all(&requests).await;
-    let error = results.iter().find_map(|result| result.as_ref().err());
-    let cause = error.cloned().unwrap_or(Error::BadReply("left some out"));
+    let answers = call.asker.ask(LANE, inquiry)?;
+    let results = answers.in_order();
+    let cause = answers.error.unwrap_or(Error::Unanswered);
     ensure!(results.iter().any(Result::is_ok), cause);
 
     let mut findings = Vec::new();
     let mut incomplete = 0;
-    for (claim, (id, _)) in arguments.claims.iter().zip(&questions) {
-        let readings = results.iter().zip(&lines).filter_map(|(result, &lines)| {
-            let answer = result.as_ref().ok()?.choice(id)?;
-            Some(Reading { answer, lines })
+    for (index, claim) in arguments.claims.iter().enumerate() {
+        let by_chunk = results.iter().skip(index).step_by(count).zip(&chunks);
+        let readings = by_chunk.filter_map(|(result, chunk)| match &result.as_ref().ok()?.answer {
+            Answer::Choice(answer) => Some(Reading {
+                answer,
+                lines: chunk.lines,
+            }),
+            _ => None,
         });
         let readings: Vec<Reading> = readings.collect();
         let mut finding = merge(claim, &readings, &thresholds);
@@ -149,21 +170,25 @@ pub async fn call(mut arguments: Arguments, config: Config) -> anyhow::Result<Va
     });
     if let Some(path) = evidence.path {
         output["evidence_path"] = path.into();
-        output["est_cost_usd"] = asker.cost_usd().into();
+        output["est_cost_usd"] = cost_usd(&call.asker).into();
     }
     if incomplete > 0 {
         let claims = text::count(incomplete, "claim");
         output["warning"] =
             format!("Part of the evidence went unread for {claims}: {cause}").into();
     }
-    Ok(asker.report(output))
+    Ok(output)
 }
 
-fn gather(arguments: &Arguments, config: &Config) -> anyhow::Result<Evidence> {
+fn gather(arguments: &Arguments, call: &mut Call<'_>) -> anyhow::Result<Evidence> {
     let (start, end) = (arguments.start_line, arguments.end_line);
     let evidence = match (&arguments.evidence_path, &arguments.evidence) {
         (Some(path), None) => {
-            let selection = Selection::new(config, arguments.include_ignored.unwrap_or(false));
+            let selection = Selection::new(
+                &call.root,
+                &mut call.permits,
+                arguments.include_ignored.unwrap_or(false),
+            );
             let file = selection
                 .read_one(path)
                 .with_context(|| format!("cannot use {path:?}"))?;
@@ -174,9 +199,16 @@ fn gather(arguments: &Arguments, config: &Config) -> anyhow::Result<Evidence> {
                 "`start_line` must be from 1 to `end_line`, and {path:?} has {}",
                 text::count(length, "line")
             );
-            let lines = file.text.split_inclusive('\n');
+            let offset = |line| {
+                file.text
+                    .split_inclusive('\n')
+                    .take(line)
+                    .map(str::len)
+                    .sum()
+            };
+            let range: std::ops::Range<usize> = offset(start - 1)..offset(end);
             Evidence {
-                text: lines.take(end).skip(start - 1).collect(),
+                text: file.text.part(&file.text[range]),
                 path: Some(file.path),
                 first_line: start,
             }
@@ -188,7 +220,7 @@ fn gather(arguments: &Arguments, config: &Config) -> anyhow::Result<Evidence> {
             );
             Evidence {
                 path: None,
-                text: privacy::redact(text).into_owned(),
+                text: Redacted::new(text),
                 first_line: 1,
             }
         }
@@ -201,12 +233,14 @@ fn gather(arguments: &Arguments, config: &Config) -> anyhow::Result<Evidence> {
     Ok(evidence)
 }
 
-fn question((index, claim): (usize, &String)) -> anyhow::Result<(String, Question)> {
+fn question((index, claim): (usize, &String)) -> anyhow::Result<(Redacted, Question)> {
     let claim = short_text(&format!("claim {}", index + 1), claim, MAX_CLAIM_CHARS)?;
-    let instructions = json!({
-        "question": "Going only by `evidence`, how does this claim stand?",
-        "claim": claim,
-    });
+    let instructions = RedactedJson::object()
+        .with(
+            "question",
+            "Going only by `evidence`, how does this claim stand?",
+        )
+        .with("claim", claim);
     // Jev leans to the first option, and a false "supported" is the costly mistake.
     let options = [
         (
@@ -217,33 +251,9 @@ fn question((index, claim): (usize, &String)) -> anyhow::Result<(String, Questio
         (SUPPORTED, "The evidence shows that the claim is true"),
     ];
     Ok((
-        format!("claim{index}"),
-        Question::choice(instructions, &options),
+        format!("claim{index}").into(),
+        Question::choice(instructions, options),
     ))
-}
-
-/// As few requests as will hold all `questions` about one chunk.
-fn requests(chunk: &str, questions: &[(String, Question)]) -> impl Iterator<Item = Request> {
-    let blank = Request {
-        state: json!({ "evidence": chunk }),
-        questions: Vec::new(),
-    };
-    let room = MAX_REQUEST_TOKENS - blank.estimated_tokens();
-    let mut requests: Vec<Request> = Vec::new();
-    let mut used = 0;
-    for (id, question) in questions {
-        let cost = question.estimated_tokens();
-        if requests.is_empty() || used + cost > room {
-            requests.push(blank.clone());
-            used = 0;
-        }
-        used += cost;
-        let last = requests.len() - 1;
-        requests[last]
-            .questions
-            .push((id.clone(), question.clone()));
-    }
-    requests.into_iter()
 }
 
 impl Reading<'_> {

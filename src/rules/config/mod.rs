@@ -1,15 +1,21 @@
-//! `.jev/config.yaml`: the little that a repository may decide.
+//! `.jev/config.yaml`, or `.yml`: the little that a repository may decide.
 //!
 //! Anyone can write a repository, so it can only set the thresholds of its own rules and
 //! make jev-lens do less: keep everything local, or veto delivery.
 
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
 use super::outcome::Thresholds;
-use super::{CONFIG_PATH, NOT_UTF8};
-use crate::{privacy, text};
+use super::{CONFIG_PATH, CONFIG_PATHS, NOT_UTF8};
+use crate::git::{Oid, Repo};
+use crate::{change, privacy, text};
 
 pub const MAX_CONFIG_BYTES: usize = 64 * 1024;
 
@@ -18,9 +24,6 @@ const KNOWN_KEYS: [&str; 4] = ["version", "thresholds", "remediation", "judge"];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RepoConfig {
     pub thresholds: Thresholds,
-    /// `judge: local`. To decide whether anything may be sent, use [`demands_local`], which
-    /// also answers for a file that is invalid.
-    pub local_judge: bool,
     /// `remediation.auto_propose: false`. See [`vetoes_delivery`].
     pub delivery_vetoed: bool,
     /// Top-level keys that have no effect.
@@ -28,8 +31,9 @@ pub struct RepoConfig {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{CONFIG_PATH}:{line}: {message}")]
+#[error("{file}:{line}: {message}")]
 pub struct ConfigError {
+    pub file: &'static str,
     pub line: u32,
     /// The cause and the remedy.
     pub message: String,
@@ -49,7 +53,52 @@ pub fn vetoes_delivery(text: &str) -> bool {
     RepoConfig::parse(text).map_or(true, |config| config.delivery_vetoed)
 }
 
+/// The config in `dir` that says what `says` looks for. One that cannot be read may say anything.
+pub fn find_in_dir(dir: &Path, says: fn(&str) -> bool) -> Option<&'static str> {
+    let read = |path: &Path| -> io::Result<String> {
+        // Opening a pipe would wait for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(ErrorKind::InvalidInput.into());
+        }
+        let mut bytes = Vec::new();
+        let limit = MAX_CONFIG_BYTES as u64 + 1;
+        fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    CONFIG_PATHS
+        .into_iter()
+        .find(|name| match read(&dir.join(name)) {
+            Ok(text) => says(&text),
+            Err(error) => !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        })
+}
+
+/// The configs in `tree` that say what `says` looks for.
+pub fn find_in_tree(repo: &Repo, tree: &Oid, says: fn(&str) -> bool) -> Result<Vec<&'static str>> {
+    let mut found = Vec::new();
+    for name in CONFIG_PATHS {
+        if change::text_in(repo, tree, name)?.is_some_and(|text| says(&text)) {
+            found.push(name);
+        }
+    }
+    Ok(found)
+}
+
 impl RepoConfig {
+    /// What holds where a repository has a config under both names.
+    pub(super) fn stricter(self, other: Self) -> Self {
+        let (a, b) = (self.thresholds, other.thresholds);
+        Self {
+            thresholds: Thresholds {
+                error_warn: a.error_warn.min(b.error_warn),
+                error_fail: a.error_fail.min(b.error_fail),
+                warning_warn: a.warning_warn.min(b.warning_warn),
+            },
+            delivery_vetoed: self.delivery_vetoed || other.delivery_vetoed,
+            ignored_keys: [self.ignored_keys, other.ignored_keys].concat(),
+        }
+    }
+
     pub fn parse(text: &str) -> Result<Self, ConfigError> {
         let yaml = normalize(text)?;
         let document: Value = read(&yaml)?;
@@ -69,7 +118,6 @@ impl RepoConfig {
         remediation.validate()?;
         Ok(Self {
             thresholds: file.thresholds.unwrap_or_default().resolve()?,
-            local_judge: asks_for_local(&document),
             delivery_vetoed: remediation.auto_propose == Some(false),
             ignored_keys: keys
                 .filter(|key| !KNOWN_KEYS.contains(&key.as_str()))
@@ -134,6 +182,7 @@ fn read<'a, T: Deserialize<'a>>(yaml: &'a str) -> Result<T, ConfigError> {
 
 fn error(line: u64, message: &str) -> ConfigError {
     ConfigError {
+        file: CONFIG_PATH,
         line: line as u32,
         message: message.to_owned(),
     }

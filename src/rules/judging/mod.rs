@@ -3,19 +3,18 @@
 //! A *case* is one rule and one change. The first round asks whether each slice breaks the rule.
 //! The second asks, of each slice that warns or fails, which of its files does.
 
-mod exchange;
 mod plan;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use self::exchange::{Exchange, Inquiry};
 use self::plan::Group;
-use super::evidence::{Change, FilePatch};
 use super::outcome::{Gap, Judgment, Reason, SliceAnswer, Thresholds};
 use super::questions;
 use super::rule::Rule;
-use super::slices::{Piece, Size};
-use crate::jev::{self, Reply, Request};
+use super::slices::Piece;
+use crate::change::Patch;
+use crate::jev::{self, Answer, Given, Request, Size};
+use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 
 /// More files than this in one state blur Jev's answers about each.
@@ -25,8 +24,23 @@ const MAX_NAMING_STATES: usize = 32;
 /// A server may take less than Jev does, so slices that it refuses are halved, twice at most.
 const SHRINK_FACTORS: [usize; 3] = [1, 2, 4];
 
-/// Sends requests, and returns their results in the same order.
-pub type Ask<'a> = &'a mut dyn FnMut(&[Request]) -> Vec<Result<Reply, jev::Error>>;
+/// Returns what came of each question, in order. A request may hold any number of them.
+pub type Ask<'a> = &'a mut dyn FnMut(Vec<Request>) -> Vec<Result<Given, jev::Error>>;
+
+/// What rules are held against.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    task: Option<Redacted>,
+    pub patches: Vec<Patch>,
+}
+
+impl Change {
+    pub fn new(task: Option<Redacted>, patches: Vec<Patch>) -> Self {
+        let task = task.map(|task| task.part(task.trim()));
+        let task = task.filter(|task| !task.is_empty());
+        Self { task, patches }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -51,8 +65,8 @@ pub struct Judged {
     pub error: Option<String>,
 }
 
-/// Without `ask`, whatever needs Jev is a [`Reason::JevFailure`].
-pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) -> Judged {
+/// A question that `ask` passes over is a [`Reason::JevFailure`].
+pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Ask<'_>) -> Judged {
     let mut open = Vec::new();
     let mut judgments = Vec::new();
     for (index, entry) in entries.into_iter().enumerate() {
@@ -64,7 +78,11 @@ pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) ->
             }
         });
     }
-    let mut exchange = Exchange::new(ask);
+    let mut exchange = Exchange {
+        ask,
+        model: None,
+        error: None,
+    };
     for factor in SHRINK_FACTORS {
         let groups = plan::plan(&open, Size::limit(max_chars) / factor, &mut judgments);
         let refused = ask_about_slices(&groups, &mut exchange, &mut judgments);
@@ -79,18 +97,26 @@ pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Option<Ask<'_>>) ->
 }
 
 impl<'a> Case<'a> {
-    fn files(&self) -> Vec<&'a FilePatch> {
-        let in_scope = |file: &&FilePatch| {
-            let mut names = file.operation.names();
-            names.any(|name| self.rule.applies_to(&name))
-        };
-        self.change.files.iter().filter(in_scope).collect()
+    fn patches(&self) -> impl Iterator<Item = &'a Patch> + use<'a> {
+        let rule = self.rule;
+        let in_scope = |patch: &&Patch| patch.file.paths().any(|it| rule.applies_to(&it.name()));
+        self.change.patches.iter().filter(in_scope)
     }
 
     /// The files that the rule has to read.
     pub(super) fn paths(&self) -> Vec<RepoPath> {
-        let evidence = self.files().into_iter().filter(|file| !file.is_left_out());
-        evidence.map(|file| file.path().clone()).collect()
+        let evidence = self.patches().filter(|patch| !patch.is_left_out());
+        evidence.map(|patch| patch.file.path.clone()).collect()
+    }
+
+    /// Two ids must not become one by being redacted.
+    fn question_id(&self, index: usize) -> Redacted {
+        let id = Redacted::new(&self.rule.id);
+        if *id == self.rule.id {
+            id
+        } else {
+            format!("#{index}").into()
+        }
     }
 
     pub(super) fn unanswered(&self, gap: Gap) -> Judgment {
@@ -101,24 +127,62 @@ impl<'a> Case<'a> {
     }
 }
 
+struct Exchange<'a> {
+    ask: Ask<'a>,
+    model: Option<String>,
+    error: Option<String>,
+}
+
+impl Exchange<'_> {
+    /// A probability for each of `keys`, which name the questions in order, or why there is none.
+    fn ask<K: Ord>(
+        &mut self,
+        keys: Vec<K>,
+        requests: Vec<Request>,
+    ) -> BTreeMap<K, Result<f64, Reason>> {
+        if requests.is_empty() {
+            return BTreeMap::new();
+        }
+        let mut results = (self.ask)(requests).into_iter();
+        let mut next = || match results.next() {
+            Some(Ok(Given {
+                model,
+                answer: Answer::Noul { noul },
+            })) => {
+                self.model = Some(model);
+                Ok(noul)
+            }
+            Some(Err(jev::Error::TooLarge)) => Err(Reason::OversizedDiff),
+            Some(Err(error)) => {
+                self.error.get_or_insert_with(|| error.to_string());
+                Err(Reason::JevFailure)
+            }
+            _ => Err(Reason::JevFailure),
+        };
+        keys.into_iter().map(|key| (key, next())).collect()
+    }
+}
+
 /// Returns the cases that the server refused as too large.
 fn ask_about_slices(
     groups: &[Group<'_>],
     exchange: &mut Exchange<'_>,
     judgments: &mut [Judgment],
 ) -> BTreeSet<usize> {
-    let mut inquiries = Vec::new();
+    let (mut keys, mut requests) = (Vec::new(), Vec::new());
     for group in groups {
         for (number, slice) in group.slices.iter().enumerate() {
-            let mut inquiry = Inquiry::new(group.context.change_state(slice));
-            for &(index, case) in &group.cases {
-                let question = questions::about_change(case.rule);
-                inquiry.add((index, number), case.rule.id.clone(), question);
-            }
-            inquiries.push(inquiry);
+            keys.extend(group.cases.iter().map(|&(index, _)| (index, number)));
+            let question = |&(index, case): &(usize, Case<'_>)| {
+                (case.question_id(index), questions::about_change(case.rule))
+            };
+            requests.push(Request {
+                state: group.context.change_state(slice),
+                questions: group.cases.iter().map(question).collect(),
+            });
         }
     }
-    let answers = exchange.ask(inquiries);
+    let answers = exchange.ask(keys, requests);
 
     let mut refused = BTreeSet::new();
     for group in groups {
@@ -148,7 +212,7 @@ fn ask_about_slices(
 }
 
 fn ask_about_files(groups: &[Group<'_>], exchange: &mut Exchange<'_>, judgments: &mut [Judgment]) {
-    let mut inquiries = Vec::new();
+    let (mut keys, mut requests) = (Vec::new(), Vec::new());
     for group in groups {
         for (number, slice) in group.slices.iter().enumerate() {
             let is_flagged = |&&(index, case): &&(usize, Case<'_>)| {
@@ -160,24 +224,24 @@ fn ask_about_files(groups: &[Group<'_>], exchange: &mut Exchange<'_>, judgments:
             if flagged.is_empty() {
                 continue;
             }
-            for (chunk, pieces) in slice.chunks(MAX_FILES_IN_STATE).enumerate() {
-                let mut inquiry = Inquiry::new(group.context.files_state(pieces));
+            let chunks = slice.chunks(MAX_FILES_IN_STATE).enumerate();
+            for (chunk, pieces) in chunks.take(MAX_NAMING_STATES - requests.len()) {
+                let (state, mut questions) = (group.context.files_state(pieces), Vec::new());
                 for &&(index, case) in &flagged {
                     for (item, path) in paths_of(pieces).enumerate() {
-                        let id = format!("{}/{item}", case.rule.id);
-                        let question = questions::about_file(case.rule, path);
-                        inquiry.add((index, number, chunk, path), id, question);
+                        let id = format!("{}/{item}", case.question_id(index));
+                        questions.push((id.into(), questions::about_file(case.rule, path)));
+                        keys.push((index, number, chunk, path));
                     }
                 }
-                inquiries.push(inquiry);
+                requests.push(Request { state, questions });
             }
         }
     }
-    inquiries.truncate(MAX_NAMING_STATES);
 
     // A fault here costs precision only, so it is not reported.
     let error = exchange.error.clone();
-    for ((index, number, _, path), answer) in exchange.ask(inquiries) {
+    for ((index, number, _, path), answer) in exchange.ask(keys, requests) {
         if let Ok(p) = answer {
             let by_file = &mut judgments[index].answers[number].by_file;
             let highest = by_file.entry(path.clone()).or_default();

@@ -2,12 +2,14 @@
 
 use std::ptr;
 
-use super::Case;
+use super::{Case, Change};
+use crate::change::{Patch, Unreadable};
+use crate::jev::Size;
 use crate::repo_path::RepoPath;
-use crate::rules::evidence::{Change, FilePatch, Unread};
 use crate::rules::outcome::{Gap, Judgment, Reason};
 use crate::rules::questions::Context;
-use crate::rules::slices::{self, MAX_SLICES, Size, Slice};
+use crate::rules::slices::{self, MAX_SLICES, Slice};
+use crate::text;
 
 /// The requests that slicing may add for a change's repository rules, beyond one for each rule.
 const MAX_EXTRA_REQUESTS: usize = 32;
@@ -45,16 +47,15 @@ fn place<'a>(
     groups: &mut Vec<Group<'a>>,
 ) -> Result<Option<Gap>, Gap> {
     let skipped = |reason| Err(Gap::new(reason, Vec::new()));
-    if case.change.files.is_empty() {
+    if case.change.patches.is_empty() {
         return skipped(Reason::NoAttributedPatch);
     }
-    if case.rule.needs_task && case.change.task().is_none() {
+    if case.rule.needs_task && case.change.task.is_none() {
         return skipped(Reason::NoTask);
     }
-    let files = case.files();
-    let in_scope: Vec<&RepoPath> = files.iter().map(|file| file.path()).collect();
-    let evidence = files.into_iter().filter(|file| !file.is_left_out());
-    let (unread, readable): (Vec<_>, Vec<_>) = evidence.partition(|file| file.unread().is_some());
+    let in_scope: Vec<&RepoPath> = case.patches().map(|patch| &patch.file.path).collect();
+    let evidence = case.patches().filter(|patch| !patch.is_left_out());
+    let (unread, readable): (Vec<_>, Vec<_>) = evidence.partition(|it| it.unreadable().is_some());
     let gap = gap_of(&unread);
     if readable.is_empty() {
         let no_match = Gap::new(Reason::NoScopeMatch, Vec::new());
@@ -74,7 +75,7 @@ fn place<'a>(
         return Ok(gap);
     }
     let refuse = |reason| Gap::new(reason, case.paths()).because(explain(reason));
-    let context = Context::new(case.change.task(), &in_scope, limit);
+    let context = Context::new(case.change.task.as_ref(), &in_scope, limit);
     let slices = slices::slice(&readable, context.room).map_err(refuse)?;
     let extra_requests = if case.rule.is_built_in() {
         0
@@ -97,16 +98,28 @@ fn place<'a>(
     Ok(gap)
 }
 
-fn gap_of(unread: &[&FilePatch]) -> Option<Gap> {
+fn gap_of(unread: &[&Patch]) -> Option<Gap> {
     let first = unread.first()?;
-    let cause = first.unread()?;
-    let reason = match cause {
-        Unread::Secret | Unread::Binary => Reason::BlockedEvidence,
-        Unread::TooLarge => Reason::OversizedDiff,
-        Unread::Missing => Reason::MissingAttributedDiff,
+    let (reason, cause) = match first.unreadable()? {
+        Unreadable::Secret => (
+            Reason::BlockedEvidence,
+            "is a secret file, which is never sent",
+        ),
+        Unreadable::Binary => (Reason::BlockedEvidence, "is not text"),
+        Unreadable::TooLarge(_) => (Reason::OversizedDiff, "is too large to read"),
+        Unreadable::Missing | Unreadable::Submodule => {
+            (Reason::MissingAttributedDiff, "could not be read")
+        }
     };
-    let paths = unread.iter().map(|file| file.path().clone()).collect();
-    Some(Gap::new(reason, paths).because(cause.explain(first.path(), unread.len() - 1)))
+    let more = match unread.len() - 1 {
+        0 => String::new(),
+        others => format!(" ({} also unread)", text::count(others, "other file")),
+    };
+    let paths = unread.iter().map(|patch| patch.file.path.clone()).collect();
+    Some(Gap::new(reason, paths).because(format!(
+        "{} {cause}{more}; review it yourself, or exclude it from the rule's scope",
+        first.file.path
+    )))
 }
 
 fn explain(reason: Reason) -> String {

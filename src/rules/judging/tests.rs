@@ -2,9 +2,8 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::*;
-use crate::git::{Content, Mode};
-use crate::jev::Answer;
-use crate::rules::evidence::{Operation, Side};
+use crate::git::{self, Content, Mode};
+use crate::jev::Reply;
 use crate::rules::policy::Policy;
 
 const MAX_CHARS: usize = 4_000;
@@ -13,21 +12,20 @@ fn rule(id: &str, scope: &str) -> String {
     format!("## {id}\nseverity: error\nscope: {scope}\n### Rule\nBe safe.\n### Violation\nHarm.\n")
 }
 
-fn added(path: &str, content: Content) -> FilePatch {
-    let (path, mode) = (RepoPath::new(path), Mode::File);
-    FilePatch::compare(
-        Operation::Add(Side { path, mode }),
-        &Content::Bytes(Vec::new()),
-        &content,
-    )
+fn added(path: &str, content: Content) -> Patch {
+    let (path, old) = (RepoPath::new(path), None);
+    let (mode, id) = (Mode::File, "0".repeat(40).parse().unwrap());
+    let new = Some(git::Entry { mode, id });
+    let file = git::Change { path, old, new }.into();
+    Patch::compare(file, &Content::Bytes(Vec::new()), &content)
 }
 
-fn file(path: &str, text: &str) -> FilePatch {
+fn file(path: &str, text: &str) -> Patch {
     added(path, Content::Bytes(text.into()))
 }
 
 /// Files that each take one slice to themselves.
-fn large_files(directory: &str, count: usize) -> Vec<FilePatch> {
+fn large_files(directory: &str, count: usize) -> Vec<Patch> {
     let text = "a line of harmless text\n".repeat(90);
     (0..count)
         .map(|n| file(&format!("{directory}/{n}"), &text))
@@ -36,8 +34,8 @@ fn large_files(directory: &str, count: usize) -> Vec<FilePatch> {
 
 /// Says yes when the subject of the question holds the word DANGER.
 fn reviewer(request: &Request) -> Result<Reply, jev::Error> {
-    let answer = |(id, question): &(String, jev::Question)| {
-        let question = serde_json::to_string(question).unwrap();
+    let answer = |(id, question): &(Redacted, jev::Question)| {
+        let question = question.body().to_string();
         let is_named =
             |item: &&Value| question.contains(&format!("`{}`", item["path"].as_str().unwrap()));
         let subject = match request.state["files"].as_array() {
@@ -53,13 +51,26 @@ fn reviewer(request: &Request) -> Result<Reply, jev::Error> {
         } else {
             0.03
         };
-        (id.clone(), Answer::Noul { noul })
+        (id.to_string(), Answer::Noul { noul })
     };
     Ok(Reply {
         model: "test-model".into(),
         answers: request.questions.iter().map(answer).collect(),
         ..Reply::default()
     })
+}
+
+/// What `reply` makes of each question of `request`.
+fn results(request: &Request, reply: Result<Reply, jev::Error>) -> Vec<Result<Given, jev::Error>> {
+    let result = |(id, _): &(Redacted, _)| {
+        let Reply { model, answers, .. } = reply.clone()?;
+        let answer = answers
+            .get(id.as_str())
+            .ok_or(jev::Error::Unanswered)?
+            .clone();
+        Ok(Given { model, answer })
+    };
+    request.questions.iter().map(result).collect()
 }
 
 struct Run {
@@ -69,10 +80,10 @@ struct Run {
 }
 
 impl Run {
-    fn of(rules: &str, files: Vec<FilePatch>) -> Self {
+    fn of(rules: &str, files: Vec<Patch>) -> Self {
         Self::with(
             &Policy::parse(rules, ""),
-            &Change::new(Some("Do it"), files),
+            &Change::new(Some("Do it".into()), files),
             reviewer,
         )
     }
@@ -83,11 +94,14 @@ impl Run {
         server: impl Fn(&Request) -> Result<Reply, jev::Error>,
     ) -> Self {
         let mut rounds = Vec::new();
-        let mut ask = |requests: &[Request]| {
+        let mut ask = |requests: Vec<Request>| {
             rounds.push(requests.to_vec());
-            requests.iter().map(&server).collect()
+            requests
+                .iter()
+                .flat_map(|it| results(it, server(it)))
+                .collect()
         };
-        let judged = judge(policy.entries(change), MAX_CHARS, Some(&mut ask));
+        let judged = judge(policy.entries(change), MAX_CHARS, &mut ask);
         Self { judged, rounds }
     }
 
@@ -148,7 +162,7 @@ fn rules_with_the_same_evidence_share_one_request() {
     let policy = Policy::parse(&rules, "").with_built_ins();
     let run = Run::with(
         &policy,
-        &Change::new(Some("Do it"), vec![file("a", "x")]),
+        &Change::new(Some("Do it".into()), vec![file("a", "x")]),
         reviewer,
     );
     assert_eq!(run.requests_by_round(), [1]);
@@ -182,13 +196,17 @@ fn many_small_files_are_judged_together_and_named_sixteen_at_a_time() {
 #[test]
 fn nothing_is_asked_without_a_patch_and_scope_creep_is_skipped_without_a_task() {
     let policy = Policy::parse(&rule("R", "**"), "").with_built_ins();
-    let run = Run::with(&policy, &Change::new(Some("Do it"), Vec::new()), reviewer);
+    let run = Run::with(
+        &policy,
+        &Change::new(Some("Do it".into()), Vec::new()),
+        reviewer,
+    );
     assert_eq!(run.findings()[0], "R SKIPPED NO_ATTRIBUTED_PATCH");
     assert!(run.rounds.is_empty());
 
     let run = Run::with(
         &policy,
-        &Change::new(Some(" "), vec![file("a", "x")]),
+        &Change::new(Some(" ".into()), vec![file("a", "x")]),
         reviewer,
     );
     assert_eq!(
@@ -202,7 +220,7 @@ fn a_rule_with_a_built_in_s_id_takes_its_place() {
     let policy = Policy::parse(&rule("COMPLEXITY", "lib/**"), "").with_built_ins();
     let run = Run::with(
         &policy,
-        &Change::new(Some("Do it"), vec![file("a", "x")]),
+        &Change::new(Some("Do it".into()), vec![file("a", "x")]),
         reviewer,
     );
     let expected = [
@@ -216,7 +234,7 @@ fn a_rule_with_a_built_in_s_id_takes_its_place() {
 #[test]
 fn an_invalid_rule_spares_the_others_and_an_invalid_config_spares_the_built_ins() {
     let rules = format!("## BAD\n{}", rule("R", "**"));
-    let change = Change::new(Some("Do it"), vec![file("a", "x")]);
+    let change = Change::new(Some("Do it".into()), vec![file("a", "x")]);
     let run = Run::with(&Policy::parse(&rules, ""), &change, reviewer);
     assert_eq!(run.findings(), ["BAD UNAVAILABLE INVALID_RULE", "R PASS"]);
 
@@ -273,7 +291,10 @@ fn lockfiles_and_media_are_named_and_not_shown() {
 #[test]
 fn a_secret_reaches_jev_as_a_typed_marker_with_its_meaning() {
     let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
-    let change = Change::new(Some(&token), vec![file("a.py", &format!("t = '{token}'"))]);
+    let change = Change::new(
+        Some(token.as_str().into()),
+        vec![file("a.py", &format!("t = '{token}'"))],
+    );
     let run = Run::with(&Policy::parse(&rule("R", "**"), ""), &change, reviewer);
     let state = &run.rounds[0][0].state;
     assert!(
@@ -353,7 +374,7 @@ fn one_failed_slice_voids_the_rule_and_the_cause_is_told_once() {
 }
 
 #[test]
-fn a_missing_answer_or_a_firewalled_rule_fails_alone() {
+fn a_missing_answer_fails_alone() {
     let policy = Policy::parse(&[rule("A", "**"), rule("B", "**")].concat(), "");
     let change = Change::new(None, vec![file("a", "x")]);
     let forgetful = |request: &Request| {
@@ -361,17 +382,18 @@ fn a_missing_answer_or_a_firewalled_rule_fails_alone() {
         reply.answers.remove("A");
         Ok(reply)
     };
-    let firewall = |request: &Request| match request.questions[0].0.as_str() {
-        "A" => Err(jev::Error::Firewall),
-        _ => reviewer(request),
-    };
-    for run in [
-        Run::with(&policy, &change, forgetful),
-        Run::with(&policy, &change, firewall),
-    ] {
-        assert_eq!(run.findings(), ["A UNAVAILABLE JEV_FAILURE", "B PASS"]);
-        assert!(run.judged.error.is_some());
-    }
+    let run = Run::with(&policy, &change, forgetful);
+    assert_eq!(run.findings(), ["A UNAVAILABLE JEV_FAILURE", "B PASS"]);
+    assert!(run.judged.error.is_some());
+}
+
+#[test]
+fn a_secret_in_a_path_or_in_a_rule_s_id_is_not_sent() {
+    let [a, b] = ["a1B2c3D4e5F6", "f6E5d4C3b2A1"].map(|it| format!("ghp_{}", it.repeat(3)));
+    let files = vec![file(&a, "DANGER"), file("other", "x")];
+    let run = Run::of(&[rule(&a, "**"), rule(&b, "**")].concat(), files);
+    assert_eq!(run.requests_by_round(), [1, 1]);
+    assert!(!run.sent().contains("ghp_"), "{}", run.sent());
 }
 
 #[test]
@@ -407,7 +429,7 @@ fn slices_that_a_server_refuses_are_halved_and_asked_again() {
 fn without_a_way_to_ask_only_rules_that_apply_are_unavailable() {
     let policy = Policy::parse(&[rule("A", "a"), rule("B", "b")].concat(), "");
     let change = Change::new(None, vec![file("a", "x")]);
-    let judged = judge(policy.entries(&change), MAX_CHARS, None);
+    let judged = judge(policy.entries(&change), MAX_CHARS, &mut |_| Vec::new());
     let run = Run {
         judged,
         rounds: Vec::new(),
@@ -422,11 +444,14 @@ fn without_a_way_to_ask_only_rules_that_apply_are_unavailable() {
 fn dense_text_is_sliced_by_jev_s_token_limit_whatever_the_setting() {
     let policy = Policy::parse(&rule("R", "**"), "");
     let change = Change::new(None, vec![file("a", &"1,2,3,4,5,6,7,8\n".repeat(5_000))]);
-    let mut ask = |requests: &[Request]| {
+    let mut ask = |requests: Vec<Request>| {
         assert!(requests.len() > 1 && requests.iter().all(Request::fits));
-        requests.iter().map(reviewer).collect()
+        requests
+            .iter()
+            .flat_map(|it| results(it, reviewer(it)))
+            .collect()
     };
-    let judged = judge(policy.entries(&change), usize::MAX, Some(&mut ask));
+    let judged = judge(policy.entries(&change), usize::MAX, &mut ask);
     assert_eq!(judged.judgments[0].gap, None);
 }
 
@@ -444,7 +469,7 @@ proptest! {
         task in "[a\"я ]{0,3000}",
     ) {
         let files = texts.iter().enumerate().map(|(n, text)| file(&n.to_string(), text));
-        let change = Change::new(Some(&task), files.collect());
+        let change = Change::new(Some(task.into()), files.collect());
         let run = Run::with(&Policy::parse(&rule("R", "**"), ""), &change, reviewer);
         for request in run.rounds.iter().flatten() {
             prop_assert!(request.state.to_string().len() <= MAX_CHARS);

@@ -2,7 +2,7 @@ mod gate_hooks;
 mod gate_policy;
 mod ledger;
 mod ledger_hooks;
-mod playing;
+pub mod playing;
 mod real_claude;
 mod screening;
 mod shell;

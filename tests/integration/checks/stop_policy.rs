@@ -99,7 +99,7 @@ fn some_stops_are_never_blocked() {
 
 #[test]
 fn only_the_end_of_a_long_message_is_sent() {
-    let state = request("task", &format!("{}end", "é".repeat(9000))).state;
+    let state = request(&"task".into(), &format!("{}end", "é".repeat(9000)).into()).state;
     let sent = state["final_message"].as_str().unwrap();
     assert_eq!(sent.chars().count(), 6000);
     assert!(sent.ends_with("end"));

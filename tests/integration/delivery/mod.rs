@@ -73,7 +73,7 @@ fn host_calls(sandbox: &Sandbox) -> usize {
 }
 
 /// Remediation goes on after the verdict, so only the worker's exit shows that it is over.
-fn await_workers(sandbox: &Sandbox) {
+pub fn await_workers(sandbox: &Sandbox) {
     let worker = format!("worker --cwd {}", sandbox.repo.display());
     eventually("the workers have ended", || {
         let listing = sandbox.command("ps").args(["axww", "-o", "args"]).output();

@@ -1,6 +1,5 @@
 //! Talking to Jev: the client alone, then whole turns through the binary.
 
-mod client;
 mod faults;
 mod requests;
 mod sizes;

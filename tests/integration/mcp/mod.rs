@@ -18,14 +18,14 @@ use crate::support::fake_jev::FakeJev;
 use crate::support::sandbox::{BINARY, Sandbox};
 
 /// A client connected to a running server.
-struct Session {
+pub struct Session {
     /// `None` only while being dropped.
     client: Option<RunningService<RoleClient, ()>>,
     runtime: Runtime,
 }
 
 impl Session {
-    fn open(sandbox: &Sandbox) -> Self {
+    pub fn open(sandbox: &Sandbox) -> Self {
         Self::open_with(sandbox, ClientLifecycleMode::Initialize, &[])
     }
 
@@ -46,7 +46,7 @@ impl Session {
     }
 
     /// The tool's output, or the text of its error.
-    fn try_call(&self, tool: &'static str, arguments: Value) -> Result<Value, String> {
+    pub fn try_call(&self, tool: &'static str, arguments: Value) -> Result<Value, String> {
         let arguments = serde_json::from_value(arguments).unwrap();
         let request = CallToolRequestParams::new(tool).with_arguments(arguments);
         let result = self.runtime.block_on(self.client().call_tool(request));

@@ -1,6 +1,8 @@
 //! Secrets reach neither the API nor the disk.
 
+mod ban;
 mod files;
+mod lanes;
 mod texts;
 mod traces;
 

@@ -66,7 +66,8 @@ fn the_exit_code_is_one_for_a_fail_and_two_for_what_could_not_be_checked() {
             .contains("PRIVATE_SETTING")
     );
     assert!(asked_about(&jev, "COMPLEXITY").is_empty());
-    assert!(!sandbox.repo_data().join("journal.db").exists());
+    let is_a_request = |event: &Value| event["lane"] == "rules_check";
+    assert!(sandbox.events()[1..].iter().all(is_a_request));
 }
 
 #[test]

@@ -4,10 +4,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::{env, fs};
 
 use bstr::ByteSlice;
+use jev_lens::change::{Unreadable, diff_reader};
 use jev_lens::privacy::{Sensitivity, sensitivity};
 use jev_lens::repo_path::RepoPath;
-use jev_lens::rules::diff_reader;
-use jev_lens::rules::evidence::Unread;
 
 use crate::support::sandbox::Sandbox;
 
@@ -44,7 +43,7 @@ fn agrees_with_git(sandbox: &Sandbox, diff: &[u8], apply_options: &[&str], name:
     let files = diff_reader::read(diff).unwrap_or_else(|error| panic!("{name}: {error}"));
     let rows: Vec<Row> = (files
         .iter()
-        .map(|file| (file.path().clone(), file.line_counts())))
+        .map(|file| (file.file.path.clone(), file.line_counts())))
     .collect();
     assert_eq!(rows, expected, "{name}");
     files.len()
@@ -124,7 +123,7 @@ fn source_that_git_was_told_to_call_binary_is_not_taken_as_read() {
     let sandbox = Sandbox::with_files(&[(".gitattributes", "*.py -diff\n"), ("a.py", "1\n")]);
     sandbox.write("a.py", "2\n");
     let files = diff_reader::read(&git_bytes(&sandbox, &["diff"])).unwrap();
-    assert_eq!(files[0].unread(), Some(Unread::Binary));
+    assert_eq!(files[0].unreadable(), Some(Unreadable::Binary));
 }
 
 /// `docs/rules.md` has the command.

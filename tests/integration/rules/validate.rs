@@ -81,7 +81,7 @@ fn what_would_silently_do_nothing_gets_a_note() {
     assert_eq!((code, text.matches(": note: ").count()), (0, 6), "{text}");
     for words in [
         "cannot set `api_key`",
-        "rename it to .jev/config.yaml",
+        "the stricter of each setting holds",
         "git ignores this file",
         "ROOT: the scope matches no file",
         "PROSE: the scope holds no file of the rule's evidence class",
@@ -89,6 +89,17 @@ fn what_would_silently_do_nothing_gets_a_note() {
     ] {
         assert!(text.contains(words), "{words}\n{text}");
     }
+}
+
+#[test]
+fn a_config_named_yml_is_read_and_its_mistakes_carry_its_name() {
+    let rules = rule("R", "error", "**");
+    let sandbox = Sandbox::with_files(&[(RULES, &rules), (".jev/config.yml", "version: 2\n")]);
+    let (code, text) = validate(&sandbox, &[]);
+    assert!(
+        code == 1 && text.starts_with(".jev/config.yml:1: error"),
+        "{text}"
+    );
 }
 
 #[test]

@@ -4,19 +4,18 @@ mod scoring;
 mod sources;
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use anyhow::ensure;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::scoring::{Item, Query, score};
+use self::scoring::{Item, Query};
 use self::sources::gather;
-use super::{Asker, check_cost, round};
+use super::{LANE, check_cost, cost_usd, round};
 use crate::jev::Error;
 use crate::mcp::files::MAX_FILES;
-use crate::mcp::{Config, chunk};
+use crate::mcp::{Call, chunk};
 use crate::text;
 
 pub const DESCRIPTION: &str = "Pass paths or a glob for anything you have not already read; do \
@@ -77,7 +76,7 @@ enum Unit {
     File,
 }
 
-pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value> {
+pub(super) fn call(arguments: Arguments, call: &mut Call<'_>) -> anyhow::Result<Value> {
     let top_k = arguments.top_k.unwrap_or(10);
     let min_relevance = arguments.min_relevance.unwrap_or(0.0);
     ensure!(
@@ -88,31 +87,38 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
         (0.0..=1.0).contains(&min_relevance),
         "`min_relevance` must be from 0 to 1"
     );
-    let query = Query::new(&arguments)?;
-    let (sources, skipped) = gather(&arguments, &config)?;
+    let query = &Query::new(&arguments)?;
+    let (sources, skipped) = gather(&arguments, call)?;
     let from_files = skipped.is_some();
 
     let mut items = Vec::new();
     for source in &sources {
-        let chunks = chunk::for_ranking(&source.text).into_iter();
-        items.extend(chunks.map(|chunk| Item { source, chunk }));
+        for chunk in chunk::for_ranking(&source.text) {
+            let key = items.len().to_string();
+            items.push(Item {
+                key,
+                query,
+                source,
+                chunk,
+            });
+        }
     }
-    let batches = query.batches(&items);
-    let tokens_of = |batch: &Range<usize>| query.request(&items[batch.clone()]).estimated_tokens();
+    let asker = &mut call.asker;
+    let inquiry = asker.prepare(items.iter().collect(), query.batching())?;
     let scope = format!(
         "{} in {}",
         text::count(sources.len(), if from_files { "file" } else { "candidate" }),
         text::count(items.len(), "chunk"),
     );
-    check_cost(batches.iter().map(tokens_of).sum(), &scope, COST_REMEDY)?;
+    check_cost(inquiry.estimated_tokens(), &scope, COST_REMEDY)?;
 
-    let mut asker = Asker::new(&config)?;
-    let scores = score(&query, &items, batches, &mut asker).await;
-    let mut scored: Vec<(&Item, f64)> = (items.iter().zip(&scores.relevance))
-        .filter_map(|(item, relevance)| Some((item, (*relevance)?)))
-        .collect();
+    let scores = asker.ask(LANE, inquiry)?;
+    let score = |item: &Item| Some(scores.known.get(&item.key)?.0);
+    let scored = items.iter().filter_map(|item| Some((item, score(item)?)));
+    let mut scored: Vec<(&Item, f64)> = scored.collect();
+    let any_relevant = scores.known.values().filter_map(|(_, any)| *any);
     let chunks_scored = scored.len();
-    let cause = scores.error.unwrap_or(Error::BadReply("left them out"));
+    let cause = scores.error.unwrap_or(Error::Unanswered);
     ensure!(chunks_scored > 0 || items.is_empty(), cause);
 
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -132,7 +138,7 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
 
     let mut output = json!({
         "ranked": ranked,
-        "any_relevant": scores.any_relevant,
+        "any_relevant": any_relevant.reduce(f64::max),
         "score_spread": spread(&relevances),
         "chunks": asker.requests,
         "total_candidates": if by_chunk { items.len() } else { sources.len() },
@@ -141,7 +147,7 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
         output["files_scanned"] = sources.len().into();
         output["chunks_scored"] = chunks_scored.into();
         output["skipped"] = json!(skipped);
-        output["est_cost_usd"] = asker.cost_usd().into();
+        output["est_cost_usd"] = cost_usd(asker).into();
     }
     if items.is_empty() {
         output["warning"] = "There was no text to rank; `skipped` says why.".into();
@@ -151,10 +157,10 @@ pub async fn call(arguments: Arguments, config: Config) -> anyhow::Result<Value>
         let chunks = text::count(unscored, "chunk");
         output["warning"] = format!("The ranking lacks {chunks}: {cause}").into();
     }
-    Ok(asker.report(output))
+    Ok(output)
 }
 
-fn row(Item { source, chunk }: &Item, relevance: f64, rank: usize) -> Value {
+fn row(Item { source, chunk, .. }: &Item, relevance: f64, rank: usize) -> Value {
     match source.shown_path {
         Some(_) => json!({
             "path": source.name,

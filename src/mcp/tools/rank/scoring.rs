@@ -1,30 +1,28 @@
-//! Asks Jev how relevant each chunk is. A *batch* is the chunks that share a request.
-
-use std::ops::Range;
-
-use serde_json::{Map, json};
+//! Asks Jev how relevant each chunk is.
 
 use super::Arguments;
 use super::sources::Source;
-use crate::jev::{Error, MAX_STATE_TOKENS, Question, Request, estimate_tokens};
+use crate::ask::{Batching, Subject};
+use crate::jev::{Error, MAX_STATE_TOKENS, Question, Reply, Request, Size, estimate_tokens};
 use crate::mcp::chunk::Chunk;
-use crate::mcp::tools::{Asker, short_text};
+use crate::mcp::tools::short_text;
+use crate::privacy::{Redacted, RedactedJson};
 
-/// With more in one state, Jev's scores bunch together and stop telling chunks apart.
-const MAX_BATCH: usize = 16;
 const MAX_QUERY_CHARS: usize = 2_000;
 /// Keys and punctuation around one item of the state.
 const ITEM_TOKENS: u64 = 20;
 const ANY_RELEVANT: &str = "any_relevant";
 
 pub struct Item<'a> {
+    pub key: String,
+    pub query: &'a Query,
     pub source: &'a Source,
     pub chunk: Chunk<'a>,
 }
 
 pub struct Query {
-    text: String,
-    instructions: Option<String>,
+    text: Redacted,
+    instructions: Option<Redacted>,
 }
 
 impl Query {
@@ -40,34 +38,40 @@ impl Query {
         })
     }
 
-    pub fn batches(&self, items: &[Item]) -> Vec<Range<usize>> {
-        let optional = |text: &Option<String>| text.as_deref().map_or(0, estimate_tokens);
-        let fixed = estimate_tokens(&self.text) + optional(&self.instructions) + ITEM_TOKENS;
-        let mut batches: Vec<Range<usize>> = Vec::new();
-        let mut tokens = 0;
-        for (index, Item { source, chunk }) in items.iter().enumerate() {
-            let cost = estimate_tokens(chunk.text) + optional(&source.shown_path) + ITEM_TOKENS;
-            tokens += cost;
-            match batches.last_mut() {
-                Some(batch) if batch.len() < MAX_BATCH && tokens <= MAX_STATE_TOKENS => {
-                    batch.end += 1
-                }
-                _ => {
-                    batches.push(index..index + 1);
-                    tokens = fixed + cost;
-                }
-            }
+    pub fn batching(&self) -> Batching {
+        Batching {
+            // With more in one state, Jev's scores bunch together and stop telling chunks apart.
+            max_subjects: 16,
+            room: Size::tokens(MAX_STATE_TOKENS) - size(&self.text, self.instructions.as_deref()),
+            max_chars: None,
+            // Some providers take less than TypeSafe does.
+            splits_on: |error| *error == Error::TooLarge,
         }
-        batches
+    }
+}
+
+fn size(text: &str, more: Option<&str>) -> Size {
+    Size::tokens(estimate_tokens(text) + more.map_or(0, estimate_tokens) + ITEM_TOKENS)
+}
+
+impl Subject for &Item<'_> {
+    /// Its relevance, and whether any chunk of its request is relevant.
+    type Answer = (f64, Option<f64>);
+
+    fn key(&self) -> &str {
+        &self.key
     }
 
-    pub fn request(&self, batch: &[Item]) -> Request {
-        let mut state = json!({ "query": self.text });
-        let mut goal = "`query`";
-        if let Some(instructions) = &self.instructions {
-            state["instructions"] = instructions.as_str().into();
-            goal = "`query`, given `instructions`";
-        }
+    fn size(&self) -> Size {
+        size(self.chunk.text, self.source.shown_path.as_deref())
+    }
+
+    fn request(group: &[Self]) -> Request {
+        let Query { text, instructions } = group[0].query;
+        let goal = match instructions {
+            Some(_) => "`query`, given `instructions`",
+            None => "`query`",
+        };
         let relevant = |subject: &str| {
             Question::noul(
                 format!("Is {subject} relevant to {goal}?"),
@@ -75,72 +79,30 @@ impl Query {
                 "It is about something else, or only shares words with the query",
             )
         };
-        let mut candidates = Map::new();
-        let mut questions = Vec::new();
-        for (place, Item { source, chunk }) in batch.iter().enumerate() {
-            let id = question_id(place);
-            let candidate = match &source.shown_path {
-                Some(path) => json!({ "path": path, "text": chunk.text }),
-                None => json!({ "text": chunk.text }),
-            };
+        let (mut candidates, mut questions) = (Vec::new(), Vec::new());
+        for (position, Item { source, chunk, .. }) in group.iter().enumerate() {
+            let id = Redacted::from(format!("c{position}"));
+            let candidate = RedactedJson::object()
+                .with_some("path", source.shown_path.as_ref())
+                .with("text", source.text.part(chunk.text));
             questions.push((id.clone(), relevant(&format!("`candidates.{id}`"))));
-            candidates.insert(id, candidate);
+            candidates.push((id, candidate));
         }
         questions.push((
             ANY_RELEVANT.into(),
             relevant("at least one of `candidates`"),
         ));
-        state["candidates"] = candidates.into();
+        let state = RedactedJson::object()
+            .with("query", text)
+            .with_some("instructions", instructions.as_ref())
+            .with("candidates", RedactedJson::from_iter(candidates));
         Request { state, questions }
     }
-}
 
-fn question_id(place: usize) -> String {
-    format!("c{place}")
-}
-
-pub struct Scores {
-    /// For each item.
-    pub relevance: Vec<Option<f64>>,
-    pub any_relevant: Option<f64>,
-    /// The first request that failed.
-    pub error: Option<Error>,
-}
-
-pub async fn score(
-    query: &Query,
-    items: &[Item<'_>],
-    mut batches: Vec<Range<usize>>,
-    asker: &mut Asker,
-) -> Scores {
-    let mut scores = Scores {
-        relevance: vec![None; items.len()],
-        any_relevant: None,
-        error: None,
-    };
-    while !batches.is_empty() {
-        let request = |batch: &Range<usize>| query.request(&items[batch.clone()]);
-        let results = asker
-            .ask_all(&Vec::from_iter(batches.iter().map(request)))
-            .await;
-        for (batch, result) in std::mem::take(&mut batches).into_iter().zip(results) {
-            match result {
-                Ok(reply) => {
-                    for (place, index) in batch.enumerate() {
-                        scores.relevance[index] = reply.noul(&question_id(place));
-                    }
-                    if reply.noul(ANY_RELEVANT) > scores.any_relevant {
-                        scores.any_relevant = reply.noul(ANY_RELEVANT);
-                    }
-                }
-                // Some providers take less than TypeSafe does.
-                Err(Error::TooLarge) if batch.len() > 1 => {
-                    let middle = batch.start.midpoint(batch.end);
-                    batches.extend([batch.start..middle, middle..batch.end]);
-                }
-                Err(error) => drop(scores.error.get_or_insert(error)),
-            }
-        }
+    fn read(reply: &Reply, _: &[Self], position: usize) -> Option<Self::Answer> {
+        Some((
+            reply.noul(&format!("c{position}"))?,
+            reply.noul(ANY_RELEVANT),
+        ))
     }
-    scores
 }

@@ -5,25 +5,30 @@ use std::collections::HashSet;
 use anyhow::{bail, ensure};
 
 use super::{Arguments, COST_REMEDY, Candidate, MAX_CANDIDATES};
+use crate::jev;
 use crate::mcp::files::{MAX_FILES, Selection, Skipped};
 use crate::mcp::tools::check_cost;
-use crate::mcp::{Config, chunk};
-use crate::{jev, privacy};
+use crate::mcp::{Call, chunk};
+use crate::privacy::Redacted;
 
 pub struct Source {
     /// A file's path or a candidate's id.
     pub name: String,
     /// The path as Jev may see it. An id is never sent.
-    pub shown_path: Option<String>,
-    pub text: String,
+    pub shown_path: Option<Redacted>,
+    pub text: Redacted,
 }
 
 /// The sources, and the files skipped if they are files.
-pub fn gather(
+pub(super) fn gather(
     arguments: &Arguments,
-    config: &Config,
+    call: &mut Call<'_>,
 ) -> anyhow::Result<(Vec<Source>, Option<Skipped>)> {
-    let mut selection = Selection::new(config, arguments.include_ignored.unwrap_or(false));
+    let mut selection = Selection::new(
+        &call.root,
+        &mut call.permits,
+        arguments.include_ignored.unwrap_or(false),
+    );
     match (&arguments.glob, &arguments.paths, &arguments.candidates) {
         (Some(glob), None, None) => {
             ensure!(!glob.trim().is_empty(), "`glob` is empty; try `src/**/*`");
@@ -53,7 +58,7 @@ pub fn gather(
     ensure!(
         !selection.is_empty(),
         "no file matches under {}; `*` stays within one directory, and `**/` crosses any number",
-        config.root.display()
+        call.root.display()
     );
     // Far over the ceiling, sizes alone say so, with no need to read half a gigabyte.
     let (files, bytes) = selection.measure();
@@ -64,7 +69,7 @@ pub fn gather(
 
     let (files, skipped) = selection.read_all();
     let sources = files.into_iter().map(|file| Source {
-        shown_path: Some(privacy::redact(&file.path).into_owned()),
+        shown_path: Some(Redacted::new(&file.path)),
         name: file.path,
         text: file.text,
     });
@@ -91,7 +96,7 @@ fn from_candidates(candidates: &[Candidate]) -> anyhow::Result<Vec<Source>> {
         sources.push(Source {
             name: id.clone(),
             shown_path: None,
-            text: privacy::redact(text).into_owned(),
+            text: Redacted::new(text),
         });
     }
     Ok(sources)

@@ -1,11 +1,17 @@
 //! The client against the fake, over real sockets.
 
+#[allow(unused, reason = "the integration tests use the rest")]
+#[path = "../integration/support/fake_jev/mod.rs"]
+mod fake_jev;
+
 use std::time::Duration;
 
-use jev_lens::jev::{Client, Endpoint, Error, Limits, Question, Reply, Request};
+use crate::ask::Permit;
+use crate::jev::{Client, Endpoint, Error, Limits, Question, Reply, Request};
+use crate::privacy::RedactedJson;
 use serde_json::json;
 
-use crate::support::fake_jev::{ALWAYS, FakeJev, Fault, KEY, MODEL};
+use self::fake_jev::{ALWAYS, FakeJev, Fault, KEY, MODEL};
 
 const LIMITS: Limits = Limits {
     timeout: Duration::from_secs(30),
@@ -30,9 +36,9 @@ fn request(patch: &str) -> Request {
     let areas = [("logic", "Runtime code"), ("tests", "Test code")];
     let reach = Question::score("Who notices?", &["Nobody", "Some", "All"]);
     Request {
-        state: json!({ "patch": patch }),
+        state: RedactedJson::new(json!({ "patch": patch })),
         questions: vec![
-            ("area".into(), Question::choice("What is edited?", &areas)),
+            ("area".into(), Question::choice("What is edited?", areas)),
             ("reach".into(), reach),
             ("look".into(), Question::noul("Risky?", "Risky", "Calm")),
         ],
@@ -40,8 +46,8 @@ fn request(patch: &str) -> Request {
 }
 
 fn ask_all(endpoint: Endpoint, limits: Limits, requests: &[Request]) -> Vec<Result<Reply, Error>> {
-    let client = Client::new(endpoint, limits).unwrap();
-    client.ask_all(requests, |_, _| {})
+    let client = Client::new(&Permit::FOR_TESTS, endpoint, limits).unwrap();
+    client.ask_all(requests, |_| {}, &|| false)
 }
 
 fn ask(fake: &FakeJev, limits: Limits) -> Result<Reply, Error> {
@@ -63,7 +69,7 @@ fn all_three_kinds_of_question_are_answered() {
     assert!(reply.score("reach").unwrap().score > 1.9);
     assert_eq!(reply.model, MODEL);
     assert!((1..=request(PATCH).estimated_tokens()).contains(&reply.input_tokens));
-    assert_eq!(fake.requests(), [request(PATCH).body("jev-latest")]);
+    assert_eq!(fake.requests(), [json!(request(PATCH).body("jev-latest"))]);
 }
 
 #[test]
@@ -178,8 +184,8 @@ fn a_batch_keeps_its_order_and_its_concurrency() {
     fake.set_latency(Duration::from_millis(250));
     let requests: Vec<_> = (0..24).map(|n| request(&n.to_string())).collect();
     let mut reported = Vec::new();
-    let client = Client::new(endpoint(&fake), LIMITS).unwrap();
-    let results = client.ask_all(&requests, |index, _| reported.push(index));
+    let client = Client::new(&Permit::FOR_TESTS, endpoint(&fake), LIMITS).unwrap();
+    let results = client.ask_all(&requests, |index| reported.push(index), &|| false);
     for (n, result) in results.into_iter().enumerate() {
         assert_eq!(result.unwrap().noul("look"), Some(n as f64 / 100.0));
     }
@@ -191,10 +197,10 @@ fn a_batch_keeps_its_order_and_its_concurrency() {
 #[test]
 fn one_client_serves_one_batch_after_another() {
     let fake = FakeJev::reviewer();
-    let client = Client::new(endpoint(&fake), ONCE).unwrap();
+    let client = Client::new(&Permit::FOR_TESTS, endpoint(&fake), ONCE).unwrap();
     for _ in 0..3 {
         client
-            .ask_all(&[request(PATCH)], |_, _| {})
+            .ask_all(&[request(PATCH)], |_| {}, &|| false)
             .remove(0)
             .unwrap();
     }
@@ -263,7 +269,12 @@ fn a_failed_handshake_names_the_host_and_no_credentials() {
 #[test]
 fn a_malformed_address_or_key_is_refused_without_being_shown() {
     let fake = FakeJev::reviewer();
-    let refusal = |endpoint| Client::new(endpoint, LIMITS).err().unwrap().to_string();
+    let refusal = |endpoint| {
+        Client::new(&Permit::FOR_TESTS, endpoint, LIMITS)
+            .err()
+            .unwrap()
+            .to_string()
+    };
     for url in ["", "localhost:8080", "file:///jev"] {
         let endpoint = Endpoint {
             url: url.into(),

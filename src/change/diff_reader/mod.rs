@@ -9,8 +9,11 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use diffy::patch_set::{FileMode, FileOperation, ParseOptions, PatchSet};
 
-use super::evidence::{FilePatch, Line, Operation, Side};
-use crate::git::Mode;
+use super::diff::Line;
+use super::patch::Body;
+use super::sections::Sections;
+use super::{ChangedFile, Patch};
+use crate::git::{Entry, Mode, Oid};
 use crate::repo_path::RepoPath;
 
 pub const MAX_DIFF_BYTES: usize = 16 << 20;
@@ -76,7 +79,7 @@ impl Source<'_> {
 }
 
 /// Every file of the diff, redacted, or the first reason to refuse all of it.
-pub fn read(diff: &[u8]) -> Result<Vec<FilePatch>, DiffError> {
+pub fn read(diff: &[u8]) -> Result<Vec<Patch>, DiffError> {
     if diff.len() > MAX_DIFF_BYTES {
         return Err(DiffError::TooLarge);
     }
@@ -140,7 +143,7 @@ fn check_filler(lines: &[Source<'_>]) -> Result<(), DiffError> {
     Ok(())
 }
 
-fn read_entry(lines: &[Source<'_>]) -> Result<FilePatch, DiffError> {
+fn read_entry(lines: &[Source<'_>]) -> Result<Patch, DiffError> {
     let bad_header = || lines[0].error(Fault::BadHeader);
     let is_header = |line: &&Source<'_>| HEADER_LINES.iter().any(|prefix| line.starts(prefix));
     let (header, mut body) = lines.split_at(lines.iter().take_while(is_header).count());
@@ -150,12 +153,17 @@ fn read_entry(lines: &[Source<'_>]) -> Result<FilePatch, DiffError> {
     {
         return Err(bad_header());
     }
-    let operation = read_header(header).ok_or_else(bad_header)?;
-    if operation.names().any(|name| name.starts_with('/')) {
+    let file = read_header(header).ok_or_else(bad_header)?;
+    if file.paths().any(|path| path.name().starts_with('/')) {
         return Err(lines[0].error(Fault::AbsolutePath));
     }
 
     let has = |prefix| header.iter().any(|line| line.starts(prefix));
+    let patch = |body| {
+        let mut patch = Patch::new(file.clone(), body);
+        patch.is_copy = has("copy ");
+        patch
+    };
     let has_payload = body
         .first()
         .is_some_and(|line| line.starts("GIT binary patch"));
@@ -164,7 +172,7 @@ fn read_entry(lines: &[Source<'_>]) -> Result<FilePatch, DiffError> {
     }
     if has_payload || has("Binary files ") {
         check_filler(body)?;
-        return Ok(FilePatch::binary(operation));
+        return Ok(patch(Body::binary(&file)));
     }
     let mut sections = Vec::new();
     while body.first().is_some_and(|line| line.starts("@@ ")) {
@@ -173,15 +181,14 @@ fn read_entry(lines: &[Source<'_>]) -> Result<FilePatch, DiffError> {
         body = rest;
     }
     check_filler(body)?;
-    let promises_hunks = match &operation {
-        Operation::Modify { old, new } if old == new => true,
-        Operation::Add(_) | Operation::Delete(_) => has("--- "),
-        Operation::Modify { .. } | Operation::Copy { .. } => has("index "),
+    let promises_hunks = match (&file.old, &file.new) {
+        (None, _) | (_, None) => has("--- "),
+        (old, new) => has("index ") || (old == new && file.old_path.is_none()),
     };
     if promises_hunks && sections.is_empty() {
         return Err(bad_header());
     }
-    Ok(FilePatch::from_sections(operation, sections))
+    Ok(patch(Body::Sections(Sections::without_files(&sections))))
 }
 
 /// A payload is up to two blocks, each closed by a blank line.
@@ -193,7 +200,7 @@ fn after_binary_payload<'a>(mut lines: &'a [Source<'a>]) -> &'a [Source<'a>] {
     lines
 }
 
-fn read_header(lines: &[Source<'_>]) -> Option<Operation> {
+fn read_header(lines: &[Source<'_>]) -> Option<ChangedFile> {
     let names = lines[0]
         .bytes
         .trim_end()
@@ -220,34 +227,35 @@ fn read_header(lines: &[Source<'_>]) -> Option<Operation> {
             original != modified && (same_below || modified.starts_with(b"b/"))
         }
     };
-    let side = |path: &[u8], mode| Side {
-        path: RepoPath::new(path.strip_prefix(b"./").unwrap_or(path)),
-        mode: mode_of(mode),
+    let operation = if has_prefixes {
+        &unprefixed
+    } else {
+        patch.operation()
     };
-    let old = |path| side(path, patch.old_mode());
-    let new = |path| side(path, patch.new_mode());
-    Some(
-        match if has_prefixes {
-            &unprefixed
-        } else {
-            patch.operation()
-        } {
-            FileOperation::Create(path) => Operation::Add(new(path)),
-            FileOperation::Delete(path) => Operation::Delete(old(path)),
-            FileOperation::Copy { from, to } => Operation::Copy {
-                from: old(from),
-                to: new(to),
-            },
-            FileOperation::Rename { from, to }
-            | FileOperation::Modify {
-                original: from,
-                modified: to,
-            } => Operation::Modify {
-                old: old(from),
-                new: new(to),
-            },
-        },
-    )
+    let (from, to) = match operation {
+        FileOperation::Create(path) => (None, Some(path)),
+        FileOperation::Delete(path) => (Some(path), None),
+        FileOperation::Copy { from, to }
+        | FileOperation::Rename { from, to }
+        | FileOperation::Modify {
+            original: from,
+            modified: to,
+        } => (Some(from), Some(to)),
+    };
+    let name = |path: &Cow<'_, [u8]>| RepoPath::new(path.strip_prefix(b"./").unwrap_or(path));
+    // A diff names no objects that we could read, and git writes zeros for those.
+    let id: Oid = "0".repeat(40).parse().ok()?;
+    let entry = |mode| Entry {
+        mode: mode_of(mode),
+        id: id.clone(),
+    };
+    let path = name(to.or(from)?);
+    Some(ChangedFile {
+        old_path: from.map(name).filter(|old| *old != path),
+        old: from.map(|_| entry(patch.old_mode())),
+        new: to.map(|_| entry(patch.new_mode())),
+        path,
+    })
 }
 
 fn mode_of(mode: Option<&FileMode>) -> Mode {
@@ -260,7 +268,9 @@ fn mode_of(mode: Option<&FileMode>) -> Mode {
 }
 
 /// The hunk that opens `lines`, and the lines after it.
-fn read_hunk<'a>(lines: &'a [Source<'a>]) -> Result<(Vec<Line>, &'a [Source<'a>]), DiffError> {
+fn read_hunk<'a>(
+    lines: &'a [Source<'a>],
+) -> Result<(Vec<Line<String>>, &'a [Source<'a>]), DiffError> {
     let bad_hunk = || lines[0].error(Fault::BadHunk);
     let could_be_rows = lines[1..].iter().take_while(|line| !line.starts("@"));
     // The note on a missing final newline is no row, and may be translated.

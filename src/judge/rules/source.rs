@@ -2,21 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use tempfile::TempDir;
 
-use crate::change::{self, Ignore};
+use crate::change::{Ignore, Patch};
 use crate::git::{self, Oid, Repo};
-use crate::judge::rules::patches;
 use crate::repo_path::RepoPath;
-use crate::rules::diff_reader::{self, MAX_DIFF_BYTES};
-use crate::rules::evidence::FilePatch;
 use crate::rules::policy::Policy;
-use crate::rules::{CONFIG_PATH, config};
 use crate::tracking;
 
 /// The most commit subjects that stand in for a task.
@@ -24,13 +18,13 @@ const MAX_SUBJECTS: usize = 50;
 
 #[derive(Default)]
 pub struct Input {
-    pub files: Vec<FilePatch>,
+    pub patches: Vec<Patch>,
     /// What the commits say of themselves.
     pub task: Option<String>,
     /// The rules that the change may not alter for itself, if it has a base that holds any.
     pub policy: Option<Policy>,
-    /// The config that the change started from keeps everything on the machine.
-    pub is_kept_local: bool,
+    /// The tree that the change started from.
+    pub base: Option<Oid>,
 }
 
 /// A repository, opened without touching the data directory.
@@ -97,15 +91,15 @@ impl<'a> Source<'a> {
     }
 
     /// Applies the ignore list to the files of a diff.
-    pub fn diff(&self, mut files: Vec<FilePatch>) -> Result<Input> {
-        let ignored = self.ignored(files.iter().flat_map(|file| file.operation.paths()))?;
-        for file in &mut files {
-            if file.operation.paths().all(|path| ignored.contains(path)) {
-                *file = FilePatch::left_out(file.operation.clone());
+    pub fn diff(&self, mut patches: Vec<Patch>) -> Result<Input> {
+        let ignored = self.ignored(patches.iter().flat_map(|patch| patch.file.paths()))?;
+        for patch in &mut patches {
+            if patch.file.paths().all(|path| ignored.contains(path)) {
+                *patch = Patch::left_out(patch.file.clone());
             }
         }
         Ok(Input {
-            files,
+            patches,
             ..self.input(&self.head, Vec::new())?
         })
     }
@@ -129,27 +123,10 @@ impl<'a> Source<'a> {
     }
 
     fn input(&self, base: &Oid, changes: Vec<git::Change>) -> Result<Input> {
-        let config = change::text_in(&self.repo, base, CONFIG_PATH)?;
         Ok(Input {
-            files: patches::read(&self.repo, &self.ignore()?, base, changes)?,
-            is_kept_local: config.is_some_and(|config| config::demands_local(&config)),
+            patches: Patch::read_all(&self.repo, &self.ignore()?, base, changes)?,
+            base: Some(base.clone()),
             ..Input::default()
         })
     }
-}
-
-/// The files of the diff at `path`, or on standard input if that is `-`.
-pub fn read_diff(path: &Path, cwd: &Path) -> Result<Vec<FilePatch>> {
-    let cannot_read = || format!("cannot read the diff {}", path.display());
-    let source: Box<dyn Read> = if path != Path::new("-") {
-        Box::new(File::open(cwd.join(path)).with_context(cannot_read)?)
-    } else if io::stdin().is_terminal() {
-        bail!("`--diff -` reads a pipe, as in `git diff | jev-lens rules check --diff -`");
-    } else {
-        Box::new(io::stdin())
-    };
-    let mut diff = Vec::new();
-    let mut source = source.take(MAX_DIFF_BYTES as u64 + 1);
-    source.read_to_end(&mut diff).with_context(cannot_read)?;
-    Ok(diff_reader::read(&diff)?)
 }

@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::change::Unreadable;
 use crate::change::diff::TextDiff;
-use crate::rules::evidence::Unread;
+use crate::privacy::Redacted;
 
 const EDIT: &str = "\
 diff --git a/src/a.py b/src/a.py
@@ -22,7 +23,8 @@ index 1111111..2222222 100644
 
 fn shown(diff: &str) -> String {
     let files = read(diff.as_bytes()).unwrap();
-    files.iter().flat_map(|file| file.parts(10_000)).collect()
+    let parts = files.iter().flat_map(|file| file.parts(10_000));
+    parts.map(String::from).collect()
 }
 
 #[test]
@@ -105,8 +107,8 @@ fn a_secret_file_is_withheld_under_either_name() {
     let renamed = EDIT.replace("index ", "rename from .env\nrename to src/a.py\nindex ");
     for diff in [EDIT.replace("src/a.py", "app/.env"), renamed] {
         assert_eq!(
-            read(diff.as_bytes()).unwrap()[0].unread(),
-            Some(Unread::Secret)
+            read(diff.as_bytes()).unwrap()[0].unreadable(),
+            Some(Unreadable::Secret)
         );
         assert!(!shown(&diff).contains("three"));
     }
@@ -137,7 +139,7 @@ proptest! {
         [old, new] in prop::array::uniform2("((-- a|\\+\\+ b|@@ -1 \\+1 @@|diff --git a b|\\\\|я|)\n){0,12}"),
     ) {
         prop_assume!(old != new);
-        let hunks = TextDiff::new(&old, &new).patch_parts(10_000).concat();
+        let hunks = Redacted::join(&Sections::of(&TextDiff::new(&old, &new)).0.parts(10_000), "");
         let diff = format!("diff --git a/f b/f\n--- a/f\n+++ b/f\n{hunks}");
         prop_assert_eq!(shown(&diff), diff);
     }
