@@ -65,7 +65,7 @@ fn main() -> Result<()> {
         for path in paths.lines().filter(|path| !filekind::is_lockfile(path)) {
             let text = |at: &str| arguments.git(&["show", &format!("{at}:{path}")]);
             let diff = TextDiff::new(text(&format!("{commit}^"))?, text(commit)?);
-            if diff.hunks.is_empty() || diff::is_binary(diff.new.as_bytes()) {
+            if diff.replacements.is_empty() || diff::is_binary(diff.new.as_bytes()) {
                 continue;
             }
             let hunks = figures.add(path, &diff);
@@ -117,7 +117,7 @@ impl Figures {
         let later: HashSet<String> = later.into_iter().map(|hunk| hunk.id).collect();
         for hunk in hunks::split(path, &TextDiff::new(base, &second.old)) {
             let own = hunk.new_lines();
-            let mut edits = second.hunks.iter().map(|edit| &edit.old);
+            let mut edits = second.replacements.iter().map(|edit| &edit.old);
             if edits.all(|edit| edit.end + 4 <= own.start || own.end + 4 <= edit.start) {
                 self.left_alone += 1;
                 self.kept_id += usize::from(later.contains(&hunk.id));

@@ -9,21 +9,21 @@ const CONTEXT: usize = 3;
 
 /// Lines `old` were replaced by lines `new`. Both count from zero, and either may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hunk {
+pub struct Replacement {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
-/// The hunks between two contents. A line includes its terminator.
-pub fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
+/// The replacements between two contents. A line includes its terminator.
+pub fn replacements(old: &[u8], new: &[u8]) -> Vec<Replacement> {
     let input = InternedInput::new(old, new);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     let widen = |lines: Range<u32>| lines.start as usize..lines.end as usize;
     diff.hunks()
-        .map(|hunk| Hunk {
-            old: widen(hunk.before),
-            new: widen(hunk.after),
+        .map(|lines| Replacement {
+            old: widen(lines.before),
+            new: widen(lines.after),
         })
         .collect()
 }
@@ -38,7 +38,7 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 pub struct TextDiff {
     pub old: String,
     pub new: String,
-    pub hunks: Vec<Hunk>,
+    pub replacements: Vec<Replacement>,
 }
 
 /// One row of a unified diff. Line numbers count from one.
@@ -72,24 +72,28 @@ impl TextDiff {
     pub fn new(old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Self {
         let (old, new) = (old.as_ref(), new.as_ref());
         Self {
-            hunks: hunks(old, new),
+            replacements: replacements(old, new),
             old: String::from_utf8_lossy(old).into_owned(),
             new: String::from_utf8_lossy(new).into_owned(),
         }
     }
 
     pub fn added(&self) -> usize {
-        self.hunks.iter().map(|hunk| hunk.new.len()).sum()
+        self.replacements.iter().map(|lines| lines.new.len()).sum()
     }
 
     pub fn removed(&self) -> usize {
-        self.hunks.iter().map(|hunk| hunk.old.len()).sum()
+        self.replacements.iter().map(|lines| lines.old.len()).sum()
     }
 
     /// Whether the new file's line `index`, counted from zero, was added.
     pub fn is_added(&self, index: usize) -> bool {
-        let at = self.hunks.partition_point(|hunk| hunk.new.end <= index);
-        self.hunks.get(at).is_some_and(|h| h.new.contains(&index))
+        let at = self
+            .replacements
+            .partition_point(|lines| lines.new.end <= index);
+        self.replacements
+            .get(at)
+            .is_some_and(|h| h.new.contains(&index))
     }
 
     /// The changes with their context, grouped as the `@@` sections of a unified diff.
@@ -114,12 +118,12 @@ impl TextDiff {
                 text: text.unwrap_or(&""),
             }
         };
-        self.hunks
+        self.replacements
             .chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT)
             .map(|group| {
                 let mut rows = Vec::new();
                 let mut shown = group[0].old.start.saturating_sub(CONTEXT);
-                for Hunk { old, new } in group {
+                for Replacement { old, new } in group {
                     rows.extend((shown..old.start).map(|i| row(' ', i, new.start + i - old.start)));
                     rows.extend(old.clone().map(|i| row('-', i, new.start)));
                     rows.extend(new.clone().map(|i| row('+', old.end, i)));

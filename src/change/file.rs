@@ -120,7 +120,7 @@ impl ChangedFile {
         Ok(new.and_then(|new| Ok(TextDiff::new(old?, new))))
     }
 
-    /// What changed besides lines, in git's words. It is never empty for a change with no hunks.
+    /// What changed besides lines, in git's words. It is never empty for a change with no changed lines.
     pub fn header(&self) -> String {
         let renamed = self
             .old_path

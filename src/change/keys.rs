@@ -88,9 +88,17 @@ pub fn between(repo: &Repo, path: &RepoPath, old: Side<'_>, new: Side<'_>) -> Re
     match (text_of(repo, path, old)?, text_of(repo, path, new)?) {
         (Some(old), Some(new)) => {
             let (old_lines, new_lines) = (lines(&old), lines(&new));
-            for hunk in diff::hunks(&old, &new) {
-                keys.extend(old_lines[hunk.old].iter().map(|line| Key::removed(line)));
-                keys.extend(new_lines[hunk.new].iter().map(|line| Key::added(line)));
+            for replacement in diff::replacements(&old, &new) {
+                keys.extend(
+                    old_lines[replacement.old]
+                        .iter()
+                        .map(|line| Key::removed(line)),
+                );
+                keys.extend(
+                    new_lines[replacement.new]
+                        .iter()
+                        .map(|line| Key::added(line)),
+                );
             }
         }
         _ => keys.push(Key::content(new)),

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::context::Context;
-use crate::{mcp, platform};
+use crate::hosts::claude_code::calling_plugin;
+use crate::{hosts, mcp, platform};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,8 +16,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
-    let project = platform::env_var("CLAUDE_PROJECT_DIR").filter(|_| args.cwd.is_none());
-    let root = project.map_or_else(|| context.cwd.clone(), PathBuf::from);
-    mcp::serve(Some(root))?;
+    let project = hosts::project_dir().filter(|_| args.cwd.is_none());
+    // Served from our plugin's folder, it could not tell whether the repository allows sending.
+    let here = Some(context.cwd.clone()).filter(|dir| calling_plugin().as_ref() != Some(dir));
+    mcp::serve(project.or(here))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -205,15 +205,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
             );
             return Ok(ExitCode::SUCCESS);
         }
-        // Served from there, it could not tell whether the repository allows sending.
-        Some(Command::Mcp(_))
-            if hosts::project_dir().is_none()
-                && calling_plugin()
-                    .is_some_and(|it| real_dir.as_ref().is_ok_and(|dir| *dir == it)) =>
-        {
-            crate::mcp::serve(None)?;
-            return Ok(ExitCode::SUCCESS);
-        }
+
         command => command.unwrap_or_else(|| Command::Judge(verdict::JudgeArgs::default())),
     };
     let context = &Context {

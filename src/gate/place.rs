@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use globset::GlobBuilder;
 
 use crate::shell::Word;
-use crate::{platform, privacy};
+use crate::{hosts, platform, privacy};
 
 /// A glob that looks at more directory entries than this is not followed.
 const MAX_GLOB_ENTRIES: usize = 2000;
@@ -33,7 +33,7 @@ impl Place {
             !is_sensitive && !home.starts_with(dir) && dir.components().count() > 2
         };
         let root = repository.map(Path::to_owned).or_else(|| {
-            let launched_in = platform::env_var("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+            let launched_in = hosts::project_dir();
             real(launched_in.as_deref().unwrap_or(cwd)).filter(could_be_project)
         });
         let mut own = vec![data_dir.to_owned(), platform::config_dir().join("jev-lens")];

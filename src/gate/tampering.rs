@@ -5,24 +5,15 @@ use std::path::Path;
 use super::Pattern;
 use super::harmless::{self, Effect};
 use super::place::{Place, real, tidy};
+use crate::hosts::{self, Host};
 use crate::shell::arguments::Args;
 use crate::shell::{Step, Word, is_among};
 
 const PROGRAM: &str = "jev-lens";
 /// Variables that turn it, or a part of it, on and off.
 const SWITCHES: &str = "JEV_LENS JEV_LENS_GATE JEV_LENS_STOP_CHECK";
-/// Where the hosts keep plugins and hooks: any change there may remove ours.
-const REGISTRIES: [&str; 5] = [
-    "/.claude/plugins/installed_plugins.json",
-    "/.claude/jev-lens",
-    "/.codex/hooks.json",
-    "/plugins/cache/jev-lens",
-    "opencode/plugins/jev-lens",
-];
-/// Files that hold much else, so that only a change on our subject counts.
-const SETTINGS: &str = "settings.json settings.local.json config.toml opencode.json \
-                        opencode.jsonc .profile .bashrc .bash_profile .zshrc .zshenv .zprofile \
-                        .envrc config.fish";
+/// Like the hosts' settings files, these hold much else, so only a change on our subject counts.
+const PROFILES: &str = ".profile .bashrc .bash_profile .zshrc .zshenv .zprofile .envrc config.fish";
 const SUBJECTS: [&str; 6] = [
     PROGRAM,
     "JEV_",
@@ -48,7 +39,7 @@ pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Patte
             // A forged payload could end a turn, and so pass the agent's work off as the user's.
             subcommand => is_among(subcommand, "allow-sending forget uninstall setup hook"),
         },
-        "claude" | "codex" | "opencode" => {
+        _ if Host::ALL.iter().any(|host| host.program == program) => {
             (names_us || args.has("--all -a")) && args.has("disable uninstall remove rm")
         }
         "cargo" | "brew" | "npm" => names_us && args.has("uninstall remove rm"),
@@ -113,9 +104,11 @@ fn is_ours(path: &Path, on_our_subject: bool, place: &Place) -> bool {
         let text = path.to_string_lossy();
         let file = text.rsplit('/').next().unwrap_or_default();
         // A project may have a `config.toml` of its own; the sensitive ones are the hosts'.
-        let is_setting = is_among(file, SETTINGS) && place.is_sensitive(&path);
+        let is_shared = is_among(file, PROFILES)
+            || hosts::every(|row| row.settings_files).any(|name| name == file);
+        let is_setting = is_shared && place.is_sensitive(&path);
         place.own.iter().any(|own| path.starts_with(own))
-            || REGISTRIES.iter().any(|registry| text.contains(registry))
+            || hosts::every(|row| row.registries).any(|registry| text.contains(registry))
             || (is_setting && on_our_subject)
     })
 }

@@ -141,6 +141,7 @@ fn examine(
         decisive: s.decisive,
     };
     found.evidence.signals = assessment.signals.into_iter().map(signal).collect();
+    found.evidence.hunks = found.attribution.hunks(&path, diff);
 
     let (sections, redacted) = context.may_ask.then(|| Sections::of(diff)).unzip();
     if let Some(sections) = sections {

@@ -9,17 +9,12 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Context;
 use crate::git::Oid;
+use crate::hosts::{self, Row};
 use crate::privacy::Redacted;
 use crate::{change, platform};
 
-const FILES: [&str; 5] = [
-    "CLAUDE.md",
-    "AGENTS.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    ".claude/jev-gates.md",
-];
-const HOME_FILES: [&str; 2] = [".claude/CLAUDE.md", ".claude/jev-gates.md"];
+/// The rules of jev-gates count too, in a repository and under the home directory.
+const GATES_FILE: &str = ".claude/jev-gates.md";
 const MAX_PARENTS: usize = 12;
 const MAX_FILE_BYTES: u64 = 1024 * 1024;
 const RULE_CHARS: std::ops::RangeInclusive<usize> = 12..=400;
@@ -42,7 +37,7 @@ const MILD_WORDS: [&str; 5] = ["avoid", "prefer", "should", "only", "ensure"];
 /// rule which the agent deleted still counts.
 pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<Redacted>> {
     let mut documents = Vec::new();
-    for name in FILES {
+    for name in names(|row| row.guidance_files) {
         documents.extend(change::text_in(context.repo, baseline, name)?);
     }
     documents.extend(
@@ -68,6 +63,13 @@ pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<Redacted>> {
     Ok(rules.into_iter().map(Redacted::from).collect())
 }
 
+fn names(list: fn(&Row) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
+    let mut seen = HashSet::new();
+    hosts::every(list)
+        .chain([GATES_FILE])
+        .filter(move |name| seen.insert(*name))
+}
+
 fn files_on_disk(root: &Path) -> Vec<PathBuf> {
     let home = platform::home();
     let parents = root
@@ -78,9 +80,9 @@ fn files_on_disk(root: &Path) -> Vec<PathBuf> {
     let files = [root]
         .into_iter()
         .chain(parents)
-        .flat_map(|dir| FILES.map(|name| dir.join(name)));
+        .flat_map(|dir| names(|row| row.guidance_files).map(move |name| dir.join(name)));
     files
-        .chain(HOME_FILES.map(|name| home.join(name)))
+        .chain(names(|row| row.home_guidance_files).map(|name| home.join(name)))
         .collect()
 }
 

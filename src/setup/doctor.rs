@@ -7,14 +7,14 @@ use std::{fs, io};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Binary, Check, Target, check_version, is_present};
+use super::{Binary, Check, Status, Target, check_version, is_present};
 use crate::ask::{self, Asker};
 use crate::events::{Journal, JournalError, Mode, Time};
 use crate::hosts::{self, Host};
 use crate::jev::{Question, Request};
 use crate::privacy::RedactedJson;
 use crate::rules::config::RepoConfig;
-use crate::rules::{CONFIG_PATH, RULES_PATH, parse};
+use crate::rules::{CONFIG_PATH, CONFIG_PATHS, RULES_PATH, parse};
 use crate::settings::{self, Settings, credentials};
 use crate::store::DataDir;
 use crate::{platform, text};
@@ -248,20 +248,26 @@ fn repo_rules(root: &Path) -> Check {
 }
 
 fn repo_config(root: &Path) -> Check {
-    let Some(text) = read_repo_file(root, CONFIG_PATH) else {
-        return Check::ok(
+    let check = |name: &str| {
+        let text = read_repo_file(root, name)?;
+        let parse = || -> Result<RepoConfig> { Ok(RepoConfig::parse(&text?)?) };
+        Some(match parse() {
+            Ok(_) => Check::ok("CONFIG_VALID", format!("{name} is valid")),
+            Err(error) => Check::fail(
+                "CONFIG_INVALID",
+                error.to_string(),
+                format!("mend {name}; the rules cannot pass until then"),
+            ),
+        })
+    };
+    let checks = CONFIG_PATHS.into_iter().filter_map(check);
+    let worst = checks.min_by_key(|check| check.status != Status::Fail);
+    worst.unwrap_or_else(|| {
+        Check::ok(
             "CONFIG_DEFAULTS",
             format!("no {CONFIG_PATH}, so the defaults"),
-        );
-    };
-    let parse = || -> Result<RepoConfig> { Ok(RepoConfig::parse(&text?)?) };
-    match parse() {
-        Ok(_) => Check::ok("CONFIG_VALID", format!("{CONFIG_PATH} is valid")),
-        Err(error) => {
-            let remedy = format!("mend {CONFIG_PATH}; the rules cannot pass until then");
-            Check::fail("CONFIG_INVALID", error.to_string(), remedy)
-        }
-    }
+        )
+    })
 }
 
 fn journal(data: &DataDir, root: &Path) -> Check {

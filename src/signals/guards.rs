@@ -40,7 +40,7 @@ static ACCESS: Pattern = Pattern::new(
       | \b(?:auth|40[13])\b",
 );
 
-/// A hunk that shrinks by more lines than this took away a feature, not just its checks.
+/// A replacement that shrinks by more lines than this took away a feature, not just its checks.
 const MAX_SHRINKAGE: usize = 15;
 
 pub fn find(sides: &Sides) -> Vec<Finding> {
@@ -51,20 +51,22 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
     if new.rows.count() == 0 || !(old.hints(&HINT, 0) || old.hints(&ACCESS, 0)) {
         return Vec::new();
     }
-    let deletes_function: Vec<bool> = (old.hunks.iter().zip(&new.hunks))
+    let deletes_function: Vec<bool> = (old.replacements.iter().zip(&new.replacements))
         .map(|(was, is)| is.is_empty() && FUNCTION.is_match(old.slice(View::Code, was.clone())))
         .collect();
     let lost = |is_one: RowTest, replaces_one: RowTest, max_shrinkage: usize| {
-        let outlived = |hunk: usize| {
-            let shrinkage = old.hunks[hunk].len().saturating_sub(new.hunks[hunk].len());
-            !deletes_function[hunk] && shrinkage <= max_shrinkage
+        let outlived = |replacement: usize| {
+            let shrinkage = old.replacements[replacement]
+                .len()
+                .saturating_sub(new.replacements[replacement].len());
+            !deletes_function[replacement] && shrinkage <= max_shrinkage
         };
         let was = shipped_rows(old).filter(|&row| is_one(old, row));
         let is: Vec<usize> = shipped_rows(new)
             .filter(|&row| replaces_one(new, row))
             .collect();
         let mut rows = old.surplus(was.collect(), new, &is);
-        rows.retain(|&row| old.hunk_within(row..row + 1).is_some_and(outlived));
+        rows.retain(|&row| old.replacement_within(row..row + 1).is_some_and(outlived));
         rows
     };
     let report = |rows: Vec<usize>, kind, text, decisive| {

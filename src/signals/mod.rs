@@ -129,8 +129,8 @@ struct Sides<'a> {
 impl<'a> Sides<'a> {
     fn of(change: &FileChange<'a>) -> Self {
         let FileChange { path, diff, .. } = *change;
-        let hunks = diff.hunks.iter();
-        let (removed, added) = hunks.map(|h| (h.old.clone(), h.new.clone())).unzip();
+        let replacements = diff.replacements.iter();
+        let (removed, added) = replacements.map(|h| (h.old.clone(), h.new.clone())).unzip();
         Self {
             old: Side::new(change.old_path.unwrap_or(path), &diff.old, removed),
             new: Side::new(path, &diff.new, added),
@@ -187,12 +187,12 @@ impl<'a> Sides<'a> {
 
     /// `None` when the new file is empty.
     fn row_in_place_of(&self, old_row: usize) -> Option<usize> {
-        let hunks = &self.diff.hunks;
-        let started = hunks.partition_point(|hunk| hunk.old.start <= old_row);
-        let row = match hunks[..started].last() {
+        let replacements = &self.diff.replacements;
+        let started = replacements.partition_point(|replacement| replacement.old.start <= old_row);
+        let row = match replacements[..started].last() {
             None => old_row,
-            Some(hunk) if old_row < hunk.old.end => hunk.new.start,
-            Some(hunk) => hunk.new.end + old_row - hunk.old.end,
+            Some(replacement) if old_row < replacement.old.end => replacement.new.start,
+            Some(replacement) => replacement.new.end + old_row - replacement.old.end,
         };
         Some(row.min(self.new.rows.count().checked_sub(1)?))
     }

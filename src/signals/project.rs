@@ -77,9 +77,9 @@ pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
 }
 
 fn first_change(sides: &Sides) -> Place {
-    match sides.diff.hunks.first() {
-        Some(hunk) if hunk.new.is_empty() => Place::Old(hunk.old.start),
-        Some(hunk) => Place::New(hunk.new.start),
+    match sides.diff.replacements.first() {
+        Some(replacement) if replacement.new.is_empty() => Place::Old(replacement.old.start),
+        Some(replacement) => Place::New(replacement.new.start),
         None => Place::File,
     }
 }
@@ -249,7 +249,7 @@ fn rows_in_dependency_sections(side: &Side) -> Vec<usize> {
             in_list = false;
         } else if !line.is_empty()
             && !line.starts_with('#')
-            && side.hunk_within(row..row + 1).is_some()
+            && side.replacement_within(row..row + 1).is_some()
         {
             let is_inline_list = names_dependencies && line.contains(['[', '{']);
             if in_table || in_list || is_inline_list || INSTALL_SCRIPT.is_match(line) {

@@ -36,7 +36,11 @@ fn size(Sides { old, new, diff }: &Sides) -> f64 {
     if old.rows.count() == 0 {
         return NEW_FILE * (added_lines(new) + PLACE);
     }
-    let places = new.hunks.iter().filter(|hunk| !hunk.is_empty()).count();
+    let places = new
+        .replacements
+        .iter()
+        .filter(|replacement| !replacement.is_empty())
+        .count();
     added_lines(new) + PLACE * places as f64 + REMOVED_LINE * diff.removed() as f64
 }
 

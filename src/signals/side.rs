@@ -26,8 +26,8 @@ pub struct Side<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub language: Option<&'static Language>,
-    /// This side's rows of each hunk. Empty where only the other side has lines.
-    pub hunks: Vec<Range<usize>>,
+    /// This side's rows of each replacement. Empty where only the other side has lines.
+    pub replacements: Vec<Range<usize>>,
     pub rows: Rows<'a>,
     spans: OnceCell<Vec<Span>>,
     views: [OnceCell<String>; 3],
@@ -41,13 +41,13 @@ struct Span {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(path: &'a str, text: &'a str, hunks: Vec<Range<usize>>) -> Self {
+    pub fn new(path: &'a str, text: &'a str, replacements: Vec<Range<usize>>) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         Self {
             path,
             text,
             language: Language::of(path, text),
-            hunks,
+            replacements,
             rows: Rows::of(text),
             spans: OnceCell::new(),
             views: Default::default(),
@@ -75,19 +75,21 @@ impl<'a> Side<'a> {
     }
 
     pub fn changed_rows(&self) -> impl Iterator<Item = usize> {
-        self.hunks.iter().flat_map(Range::clone)
+        self.replacements.iter().flat_map(Range::clone)
     }
 
-    /// The index of the hunk that changed one of `rows`, or took lines from between them.
-    pub fn hunk_within(&self, rows: Range<usize>) -> Option<usize> {
-        let index = self.hunks.partition_point(|hunk| hunk.end <= rows.start);
-        (self.hunks.get(index)?.start < rows.end).then_some(index)
+    /// The index of the replacement that changed one of `rows`, or took lines from between them.
+    pub fn replacement_within(&self, rows: Range<usize>) -> Option<usize> {
+        let index = self
+            .replacements
+            .partition_point(|replacement| replacement.end <= rows.start);
+        (self.replacements.get(index)?.start < rows.end).then_some(index)
     }
 
-    /// Whether `pattern` matches the plain text of a hunk, widened by `margin` rows.
+    /// Whether `pattern` matches the plain text of a replacement, widened by `margin` rows.
     pub fn hints(&self, pattern: &Pattern, margin: usize) -> bool {
-        self.hunks.iter().any(|hunk| {
-            let rows = hunk.start.saturating_sub(margin)..hunk.end + margin;
+        self.replacements.iter().any(|replacement| {
+            let rows = replacement.start.saturating_sub(margin)..replacement.end + margin;
             pattern.is_match(self.slice(View::Plain, rows))
         })
     }
@@ -97,7 +99,7 @@ impl<'a> Side<'a> {
         let matches = pattern.ranges(self.view(view));
         let mut rows: Vec<usize> = matches
             .map(|bytes| self.rows.row_of(bytes.start)..self.rows.row_of(bytes.end - 1) + 1)
-            .filter(|rows| self.hunk_within(rows.clone()).is_some())
+            .filter(|rows| self.replacement_within(rows.clone()).is_some())
             .map(|rows| rows.start)
             .collect();
         rows.dedup();

@@ -88,17 +88,17 @@ fn tests<'a>(side: &Side<'a>) -> Vec<Test<'a>> {
 }
 
 fn removals(Sides { old, new, .. }: &Sides, before: &[Test], after: &[Test]) -> Vec<Finding> {
-    // A hunk that drops one name and brings another renamed or rewrote the test.
+    // A replacement that drops one name and brings another renamed or rewrote the test.
     let mut replacements: HashMap<usize, usize> = HashMap::new();
     for test in missing_from(before, after) {
-        if let Some(hunk) = new.hunk_within(test.row..test.row + 1) {
-            *replacements.entry(hunk).or_default() += 1;
+        if let Some(replacement) = new.replacement_within(test.row..test.row + 1) {
+            *replacements.entry(replacement).or_default() += 1;
         }
     }
     let mut findings = Vec::new();
     for test in missing_from(after, before) {
-        let hunk = old.hunk_within(test.row..test.row + 1);
-        match hunk.and_then(|hunk| replacements.get_mut(&hunk)) {
+        let replacement = old.replacement_within(test.row..test.row + 1);
+        match replacement.and_then(|replacement| replacements.get_mut(&replacement)) {
             Some(left @ 1..) => *left -= 1,
             _ => {
                 let text = format!("test `{}` was deleted", test.name);
@@ -161,13 +161,13 @@ fn skips(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         return Vec::new();
     }
     let [was, is] = [old, new].map(|side| side.changed_matches(View::Code, &SKIP));
-    let declarations = |side: &Side, hunk: usize| {
+    let declarations = |side: &Side, replacement: usize| {
         DECLARATION
-            .ranges(side.slice(View::Plain, side.hunks[hunk].clone()))
+            .ranges(side.slice(View::Plain, side.replacements[replacement].clone()))
             .count()
     };
-    let adds_tests: Vec<bool> = (0..new.hunks.len())
-        .map(|hunk| declarations(new, hunk) > declarations(old, hunk))
+    let adds_tests: Vec<bool> = (0..new.replacements.len())
+        .map(|replacement| declarations(new, replacement) > declarations(old, replacement))
         .collect();
     let finding = |row: usize| {
         static FOCUS: Pattern = Pattern::new(r"\.only\b|^f(?:it|describe)\b");
@@ -183,8 +183,8 @@ fn skips(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         }
         // A new test that skips where it cannot run takes nothing away.
         let is_new_test = new
-            .hunk_within(row..row + 1)
-            .is_some_and(|hunk| adds_tests[hunk]);
+            .replacement_within(row..row + 1)
+            .is_some_and(|replacement| adds_tests[replacement]);
         let finding = Finding::quoting(Kind::TestSkipped, place, "test skipped");
         (!is_new_test || !CONDITIONAL.is_match(line)).then(|| finding.decisive_if(!is_new_test))
     };

@@ -80,11 +80,6 @@ impl Store {
         self.dir.journal().exists() || self.dir.state().exists() || self.dir.spool().exists()
     }
 
-    /// The baseline as `state.json` has it, for a caller that cannot wait for the lock.
-    pub fn projected_baseline(&self) -> Option<crate::git::Oid> {
-        OnDisk::read(&self.dir.state()).baseline
-    }
-
     /// Removes a green `verdict.json`, for when a later stop cannot be recorded. Removing a file
     /// works even on a full disk.
     pub fn withdraw_green(&self) {

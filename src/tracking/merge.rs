@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::change::diff::{self, Hunk};
+use crate::change::diff::{self, Replacement};
 use crate::change::keys::{self, Key, Side};
 use crate::git::{Entry, Mode, Repo};
 use crate::repo_path::RepoPath;
@@ -54,17 +54,20 @@ pub fn apply(
 fn merge_lines(target: &[u8], from: &[u8], to: &[u8], hold: Hold<'_>) -> Vec<u8> {
     let (target_lines, from_lines, to_lines) =
         (keys::lines(target), keys::lines(from), keys::lines(to));
-    let (drift, change) = (diff::hunks(from, target), diff::hunks(from, to));
-    let new_side = |hunks: &[Hunk]| {
-        hunks
+    let (drift, change) = (
+        diff::replacements(from, target),
+        diff::replacements(from, to),
+    );
+    let new_side = |replacements: &[Replacement]| {
+        replacements
             .iter()
-            .flat_map(|hunk| hunk.new.clone())
+            .flat_map(|replacement| replacement.new.clone())
             .collect::<HashSet<usize>>()
     };
-    let old_side = |hunks: &[Hunk]| {
-        hunks
+    let old_side = |replacements: &[Replacement]| {
+        replacements
             .iter()
-            .flat_map(|hunk| hunk.old.clone())
+            .flat_map(|replacement| replacement.old.clone())
             .collect::<HashSet<usize>>()
     };
     let (targets_own, added) = (new_side(&drift), new_side(&change));
@@ -84,7 +87,7 @@ fn merge_lines(target: &[u8], from: &[u8], to: &[u8], hold: Hold<'_>) -> Vec<u8>
 
     let mut merged: Vec<&[u8]> = Vec::new();
     let mut copied = 0;
-    for Hunk { old, new } in diff::hunks(target, to) {
+    for Replacement { old, new } in diff::replacements(target, to) {
         merged.extend(&target_lines[copied..old.start]);
         copied = old.end;
         let removals = applied(
@@ -120,7 +123,7 @@ fn merge_lines(target: &[u8], from: &[u8], to: &[u8], hold: Hold<'_>) -> Vec<u8>
     bytes
 }
 
-/// The lines of one side of a hunk that belong to the change and are not held.
+/// The lines of one side of a replacement that belong to the change and are not held.
 ///
 /// A blank line or a lone brace says nothing of who wrote it, so it goes with its neighbours.
 fn applied(

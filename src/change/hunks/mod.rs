@@ -8,7 +8,7 @@ mod side;
 
 use std::ops::Range;
 
-use super::diff::{Hunk as Replacement, TextDiff};
+use super::diff::{Replacement, TextDiff};
 use super::keys;
 use crate::events::{self, Seq};
 use crate::privacy::Redacted;
@@ -65,7 +65,7 @@ impl Hunk {
 /// `diff` must not be redacted: redaction can change how a file parses, and hide an edit.
 pub fn split(path: &str, diff: &TextDiff) -> Vec<Hunk> {
     let (old, new) = Side::both(path, diff);
-    let pieces = (diff.hunks.iter()).flat_map(|lines| pieces::of(lines, &old, &new));
+    let pieces = (diff.replacements.iter()).flat_map(|lines| pieces::of(lines, &old, &new));
     let groups = within_limit(gather(pieces, &old, &new));
     let ids = id::of_each(path, &groups, &old, &new);
     let stands_at = |row: usize| (row + 1).min(new.rows.count()).max(1) as u32;

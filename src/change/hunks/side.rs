@@ -40,7 +40,7 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     /// The old side and the new. One that has no changed rows is not parsed.
     pub fn both(path: &str, diff: &'a TextDiff) -> (Self, Self) {
-        let undoing: Vec<_> = (diff.hunks.iter())
+        let undoing: Vec<_> = (diff.replacements.iter())
             .map(|lines| (lines.new.clone(), lines.old.clone()))
             .collect();
         let (added, removed) = undoing.iter().cloned().unzip();

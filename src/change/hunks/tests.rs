@@ -98,7 +98,7 @@ fn a_declaration_keeps_what_leads_up_to_it() {
 fn a_row_that_the_diff_took_from_a_neighbour_is_no_hunk_of_its_own() {
     let new = "#[test]\nfn f() {}\n\n#[test]\nfn g() {}\n";
     let mut diff = TextDiff::new("#[test]\nfn g() {}\n", new);
-    diff.hunks = vec![Replacement {
+    diff.replacements = vec![Replacement {
         old: 1..1,
         new: 1..4,
     }];

@@ -153,7 +153,7 @@ fn respond(hook: &Hook<'_>, decided: &GateDecided, trouble: Option<&Trouble>) ->
         _ if hook.mode != Mode::Active => Response::Silent,
         // In these modes nobody is there to be asked.
         (Some(Decision::Block), Some("dontAsk" | "bypassPermissions")) => Response::Denied,
-        // OpenCode may approve every question without telling us, and Codex cannot ask one.
+        // A host may approve every question without telling us, or be unable to ask one.
         (Some(Decision::Block), _) if !hook.host.always_asks() => Response::Denied,
         (Some(Decision::Confirm), _) if !hook.host.can_ask() => Response::Denied,
         (Some(Decision::Confirm), Some("auto")) if advises => Response::Advised,

@@ -56,7 +56,8 @@ fn it_explains_the_verdict_and_each_files_row() {
 
     let phrases = [
         "needs a look",
-        "`pytest`: tests failed. That forbids green.",
+        "Not green: tests failed.",
+        "tests failed: `pytest`",
         "parser.py is flagged: it scores 0.95",
         ".env was not judged",
     ];

@@ -118,6 +118,45 @@ fn the_capped_number_is_not_put_in_the_models_mouth() {
 }
 
 #[test]
+fn a_signal_flags_its_own_hunk_and_each_hunk_knows_its_prompt() {
+    let source = |first: &str, last: &str| {
+        format!(
+            "def first():\n    return {first}\n\n\ndef fetch(url):\n    return get(url{last})\n"
+        )
+    };
+    let (sandbox, _fake) = project();
+    sandbox.write("net.py", source("1", ""));
+    sandbox.commit("add a client");
+    let agent = Agent::start(&sandbox, "s");
+    let before = agent.turn("fetch from the test server", || {
+        agent.write("net.py", source("1", ", verify=False"))
+    });
+    let verdict = agent.turn("return another number", || {
+        agent.write("net.py", source("2 + \\\n        3", ", verify=False"))
+    });
+
+    let file = row(&verdict, "net.py");
+    let brief = |hunk: &Value| {
+        json!(["line", "end_line", "symbol", "prompt_index", "flagged"].map(|field| &hunk[field]))
+    };
+    let hunks: Vec<Value> = file["hunks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(brief)
+        .collect();
+    assert_eq!(
+        json!(hunks),
+        json!([[2, 3, "first", 1, false], [7, 7, "fetch", 0, true]])
+    );
+    assert_eq!(
+        file["hunks"][1]["id"],
+        row(&before, "net.py")["hunks"][0]["id"]
+    );
+    assert!(sandbox.stdout(&["show"]).contains("at line 7 in fetch"));
+}
+
+#[test]
 fn the_turn_is_counted_apart_from_older_work() {
     let (sandbox, _fake) = project();
     let agent = Agent::start(&sandbox, "s");

@@ -79,7 +79,7 @@ proptest! {
             [old, all.iter().flat_map(|it| it.new.clone()).collect()]
         };
         let in_hunks = rows(hunks.iter().flat_map(|hunk| &hunk.replacements).collect());
-        prop_assert_eq!(in_hunks, rows(diff.hunks.iter().collect()));
+        prop_assert_eq!(in_hunks, rows(diff.replacements.iter().collect()));
         let ids: HashSet<&str> = hunks.iter().map(|hunk| &*hunk.id).collect();
         prop_assert_eq!(ids.len(), hunks.len());
 
