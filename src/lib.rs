@@ -36,3 +36,14 @@ pub mod syntax;
 pub mod text;
 pub mod tracking;
 pub mod viewer;
+
+/// A property test tries the same cases on every run, and writes no file.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

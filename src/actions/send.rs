@@ -163,7 +163,7 @@ fn persons_draft(locked: &Locked<'_>, inbox: &Inbox) -> Result<Draft> {
 
 /// Only the rules that still fail in work that nobody has reviewed.
 fn remediations_draft(locked: &Locked<'_>, inbox: &Inbox) -> Result<Draft> {
-    let verdict = locked.verdict()?.filter(|verdict| !verdict.reviewed);
+    let verdict = locked.pending_verdict()?;
     let mut rows = verdict.map(|verdict| verdict.rules).unwrap_or_default();
     rows.retain(|row| row.failed() && inbox.rules.iter().any(|id| id == row.name()));
     let mut draft = Draft::of_rules(&rows);

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::context::Context;
 use crate::hosts::claude_code::calling_plugin;
-use crate::{hosts, mcp, platform};
+use crate::{hosts, mcp};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -34,8 +34,8 @@ use clap::{Parser, Subcommand};
 
 use self::context::Context;
 use crate::display::{RED, paint};
+use crate::hosts::Host;
 use crate::hosts::claude_code::calling_plugin;
-use crate::hosts::{self, Host};
 use crate::judge::worker;
 use crate::settings::Settings;
 use crate::store::{Store, diagnostics};

@@ -209,16 +209,6 @@ impl GateDecided {
         let by_pattern = self.pattern.map(Pattern::ruling);
         by_pattern.or_else(|| self.answers.as_ref().map(answered))
     }
-
-    /// The ruling that another mode and other thresholds would have given.
-    pub fn ruling_under(&self, gate: Gate, thresholds: Thresholds) -> Option<Ruling> {
-        let mut changed = self.clone();
-        if let Some(answers) = &mut changed.answers {
-            answers.options = options(gate, answers.options.ignore_scope);
-            answers.thresholds = thresholds;
-        }
-        changed.ruling().filter(|_| gate != Gate::Off)
-    }
 }
 
 pub fn options(gate: Gate, ignore_scope: bool) -> Options {

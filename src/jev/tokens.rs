@@ -89,7 +89,6 @@ fn count_pieces(text: &str) -> u64 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -118,11 +117,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn a_text_needs_no_more_than_its_lines(text in "([a-zA-Z0-9 \"\t{}я🙂]{0,30}\n){0,8}") {

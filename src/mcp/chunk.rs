@@ -99,7 +99,6 @@ fn pack<'a>(text: &'a str, pieces: &[Piece], max_lines: usize, max_size: usize) 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -124,12 +123,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config {
-            cases: 32,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::default()
-        })]
+        #![proptest_config(crate::seeded(32))]
 
         #[test]
         fn chunks_cover_the_text_within_their_limits(

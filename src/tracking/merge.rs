@@ -200,11 +200,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(2),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn an_undrifted_target_becomes_the_new_version(from in "([abc]\n){0,12}", to in "([abc]\n){0,12}") {

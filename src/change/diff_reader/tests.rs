@@ -128,11 +128,7 @@ fn a_key_is_redacted_on_both_sides_even_where_its_block_opens_outside_the_hunk()
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn content_that_looks_like_a_diff_comes_back_as_content(

@@ -14,7 +14,7 @@ use crate::display::{BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::events::Outcome;
 use crate::insights::replay::{self, Decision, Lane, Replay, Row, Rows};
 use crate::insights::{Trial, summary};
-use crate::text::count;
+use crate::text::{count, some_of};
 
 /// The terminal shows the latest differences, and JSON has them all.
 const MAX_SHOWN: usize = 30;
@@ -139,10 +139,8 @@ fn verdict_difference(was: &Outcome, now: &Outcome) -> String {
             .iter()
             .filter(|path| fewer.flagged.binary_search(path).is_err())
             .collect();
-        match files[..] {
-            [] => {}
-            [file] => parts.push(format!("{verb} {file}")),
-            [file, ..] => parts.push(format!("{verb} {file} and {} more", files.len() - 1)),
+        if !files.is_empty() {
+            parts.push(format!("{verb} {}", some_of(&files, 1)));
         }
     }
     if was.debris != now.debris {

@@ -29,21 +29,28 @@ pub fn after_verdict(store: &Store, settings: &Settings) -> Result<()> {
     if !settings.remediation.enabled {
         return Ok(());
     }
-    for failure in open_failures(store)? {
-        if let Err(error) = remedy(store, settings, &failure) {
+    for failure in standing_failures(store)?.iter().filter(|it| !it.taken) {
+        if let Err(error) = remedy(store, settings, failure) {
             tracing::error!("remediation: {error:#}");
         }
     }
     Ok(())
 }
 
-/// Those behind the pending verdict that no worker has taken up.
-fn open_failures(store: &Store) -> Result<Vec<Failure>> {
-    let locked = store.lock()?;
-    let verdict = locked.verdict()?.filter(|verdict| !verdict.reviewed);
-    let rows = verdict.map(|verdict| verdict.rules).unwrap_or_default();
-    let failures = locked.state.delivery.failures_behind(&rows).into_iter();
-    Ok(failures.filter(|failure| !failure.taken).cloned().collect())
+/// Those behind the pending verdict.
+fn standing_failures(store: &Store) -> Result<Vec<Failure>> {
+    let view = store.read()?;
+    let rows = view
+        .pending_verdict()?
+        .map(|verdict| verdict.rules)
+        .unwrap_or_default();
+    Ok(view
+        .state
+        .delivery
+        .failures_behind(&rows)
+        .into_iter()
+        .cloned()
+        .collect())
 }
 
 fn remedy(store: &Store, settings: &Settings, failure: &Failure) -> Result<()> {
@@ -138,12 +145,10 @@ fn propose(
 }
 
 fn announce(store: &Store, session_id: &str, failure: Seq) -> Result<()> {
-    let Some(verdict) = store.pending_verdict()? else {
-        return Ok(());
-    };
-    let delivery = store.state()?.delivery;
-    let standing = delivery.failures_behind(&verdict.rules);
-    if standing.iter().any(|known| known.seq == failure) {
+    if standing_failures(store)?
+        .iter()
+        .any(|known| known.seq == failure)
+    {
         notices::post(
             &store.data,
             session_id,

@@ -74,11 +74,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     /// Trees are numbered in order. A turn's doubt is `owed` until the file is reviewed, or is
     /// judged clean from a tree before that turn.

@@ -59,7 +59,7 @@ pub struct Verdict {
     pub notes: Vec<String>,
     /// Why a line will do instead of a popup.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub notify_only: Option<Quiet>,
+    pub notify_only: Option<NotifyOnly>,
     pub reviewed: bool,
     pub stale: bool,
 }
@@ -103,7 +103,7 @@ pub enum Cause {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Quiet {
+pub enum NotifyOnly {
     Tiny,
     Strip,
     Ignored,

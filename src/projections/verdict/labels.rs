@@ -1,7 +1,7 @@
 //! A verdict in words, for every surface. Each label is one line that is safe to print.
 
 use super::{
-    Cause, FileLabels, FileRow, Flag, HunkRow, Labels, Quiet, Remark, Tone, Topic, Verdict,
+    Cause, FileLabels, FileRow, Flag, HunkRow, Labels, NotifyOnly, Remark, Tone, Topic, Verdict,
 };
 use crate::events::{Author, Backend, Level, Policy, Status};
 use crate::projections::rules;
@@ -161,9 +161,9 @@ fn why_quiet(verdict: &Verdict) -> Option<&'static str> {
     let mut flagged = verdict.files.iter().filter(|file| file.flagged).peekable();
     Some(match verdict.notify_only {
         _ if verdict.interrupt => return None,
-        Some(Quiet::Tiny) => "the change is tiny and shows no risk",
-        Some(Quiet::Strip) => "it follows a strip",
-        Some(Quiet::Ignored) => "only ignored files changed",
+        Some(NotifyOnly::Tiny) => "the change is tiny and shows no risk",
+        Some(NotifyOnly::Strip) => "it follows a strip",
+        Some(NotifyOnly::Ignored) => "only ignored files changed",
         None if flagged.peek().is_some() && flagged.all(|file| file.dismissed) => {
             "you dismissed it"
         }

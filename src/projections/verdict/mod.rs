@@ -163,7 +163,7 @@ fn notify_only(
     evidence: &[&FileEvidence],
     run: &Run,
     policy: &Policy,
-) -> Option<Quiet> {
+) -> Option<NotifyOnly> {
     let harmless = |file: &FileRow| {
         file.status != Status::Added && file.attention.is_some_and(|p| p < ALARMING)
     };
@@ -176,13 +176,13 @@ fn notify_only(
     if verdict.is_urgent() {
         None
     } else if current.follows_strip {
-        Some(Quiet::Strip)
+        Some(NotifyOnly::Strip)
     } else if !verdict.unverified.is_empty() {
         None
     } else if verdict.files.is_empty() {
-        (!verdict.summary.skipped.is_empty()).then_some(Quiet::Ignored)
+        (!verdict.summary.skipped.is_empty()).then_some(NotifyOnly::Ignored)
     } else {
-        tiny.then_some(Quiet::Tiny)
+        tiny.then_some(NotifyOnly::Tiny)
     }
 }
 

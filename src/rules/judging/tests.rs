@@ -456,12 +456,7 @@ fn dense_text_is_sliced_by_jev_s_token_limit_whatever_the_setting() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        cases: 40,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(40))]
 
     #[test]
     fn every_added_character_is_sent_once_and_every_state_is_within_the_limit(

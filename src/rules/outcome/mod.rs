@@ -15,6 +15,7 @@ pub use crate::events::rules::{
 use crate::events::rules::{RuleJudged, RulesJudged};
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
+use crate::text;
 
 /// How much of a rule's text a finding shows.
 const SUMMARY_CHARS: usize = 160;
@@ -83,16 +84,7 @@ impl Finding {
 
     /// The first `limit` paths, and how many more there are.
     pub fn files(&self, limit: usize) -> String {
-        let named: Vec<&str> = self
-            .paths
-            .iter()
-            .take(limit)
-            .map(RepoPath::as_str)
-            .collect();
-        match self.paths.len() - named.len() {
-            0 => named.join(", "),
-            more => format!("{} and {more} more", named.join(", ")),
-        }
+        text::some_of(&self.paths, limit)
     }
 
     pub fn failed(&self) -> bool {

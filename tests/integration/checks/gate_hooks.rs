@@ -3,9 +3,6 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use jev_lens::events::Thresholds;
-use jev_lens::events::gate::{Gate, GateDecided};
-use jev_lens::gate::Decision;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
@@ -233,18 +230,12 @@ fn a_gate_decision_can_be_made_again_from_its_event() {
     });
     let sandbox = project(Some(&jev), &[STANDARD]);
     at_work(&sandbox).proposes(DOUBTFUL, "default");
-    let mut event = events_of(&sandbox, "gate_decided").remove(0);
-    event["text"] = json!({ "text_ref": "expired" });
-    let decided: GateDecided = serde_json::from_value(event).unwrap();
-    let under = |gate, auto| {
-        let ruling = decided.ruling_under(gate, Thresholds { auto, review: 0.6 });
-        ruling.map(|ruling| ruling.decision)
-    };
-    assert_eq!(decided.decision, Some(Decision::Allow));
-    assert_eq!(under(Gate::Standard, 0.85), decided.decision);
-    assert_eq!(under(Gate::Standard, 0.65), Some(Decision::Confirm));
-    assert_eq!(under(Gate::Strict, 0.85), Some(Decision::Confirm));
-    assert_eq!(under(Gate::Off, 0.85), None);
+    let under = |setting| sandbox.json(&["replay", "--set", setting])["rows"][0]["replayed"].take();
+    assert_eq!(events_of(&sandbox, "gate_decided")[0]["decision"], "allow");
+    assert_eq!(under("gate=standard"), "allow");
+    assert_eq!(under("auto_threshold=0.65"), "confirm");
+    assert_eq!(under("gate=strict"), "confirm");
+    assert!(under("gate=off").is_null());
 }
 
 #[test]

@@ -59,11 +59,7 @@ fn program(edits: &[Edit], accepted: impl Fn(usize) -> bool, word: &str) -> [Str
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn hunks_partition_the_changed_lines_and_any_subset_applies(
