@@ -11,6 +11,7 @@ mod forget;
 mod journal;
 mod login;
 mod mcp;
+mod paths;
 mod progress;
 mod replay;
 mod report;
@@ -106,6 +107,8 @@ enum Command {
     Export(journal::ExportArgs),
     /// Print a pending file as the baseline has it
     Baseline(baseline::Args),
+    /// Print where the verdict, the data and your config are
+    Paths,
     /// Print one line for a status bar
     Statusline(statusline::Args),
     /// Connect jev-lens to your coding agents
@@ -230,6 +233,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Log(args) => journal::log(args, context),
         Command::Export(args) => journal::export(args, context),
         Command::Baseline(args) => baseline::run(args, context),
+        Command::Paths => paths::run(context),
         Command::Statusline(args) => statusline::run(args, context, cwd.is_some()),
         Command::Setup(args) => setup::run(args, context),
         Command::Uninstall(args) => uninstall::run(args, context),
