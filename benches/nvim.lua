@@ -1,18 +1,30 @@
 -- The plugin's two speed targets. Exits with 1 if either is missed.
 --
---   nvim --clean -l benches/nvim.lua
+--   nvim --clean -l benches/nvim.lua [BINARY]
 
 local ROUNDS = 31
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fn.fnamemodify(arg[0], ":p")))
 local start_editor = dofile(plugin .. "/tests/integration/nvim/embedded.lua")
 
+local binary = vim.fn.exepath(arg[1] or "jev-lens")
+assert(binary ~= "", "name the jev-lens binary, or put it on PATH")
+binary = vim.fn.fnamemodify(binary, ":p")
+
 local home = vim.fn.tempname()
-vim.fn.mkdir(home .. "/project/.git", "p")
+vim.fn.mkdir(home .. "/project/src", "p")
 vim.uv.chdir(home .. "/project")
-vim.env.JEV_LENS_DIR = home .. "/data"
-local data = ("%s/data/repos/%s"):format(home, vim.fn.sha256(assert(vim.uv.cwd())):sub(1, 16))
-vim.fn.mkdir(data, "p")
+vim.env.HOME, vim.env.XDG_CONFIG_HOME = home, home
+vim.env.JEV_LENS_DIR, vim.env.JEV_LENS_JUDGE = home .. "/data", "local"
+
+local function run(...)
+  local result = vim.system({ ... }):wait()
+  assert(result.code == 0, result.stderr)
+  return result.stdout
+end
+
+run("git", "init", "-q")
+local data = vim.json.decode(run(binary, "paths", "--json")).data
 
 local function milliseconds()
   return vim.uv.hrtime() / 1e6
@@ -30,31 +42,24 @@ local INIT = ([[
   mark("before")
   local began = vim.uv.hrtime()
   vim.cmd.source(%q)
-  require("jev-lens").setup({})
+  require("jev-lens").setup({ cmd = %q })
   vim.g.setup_ms = (vim.uv.hrtime() - began) / 1e6
   mark("after")
-]]):format(plugin, plugin .. "/plugin/jev-lens.lua")
+]]):format(plugin, plugin .. "/plugin/jev-lens.lua", binary)
 vim.fn.writefile(vim.split(INIT, "\n"), home .. "/init.lua")
 
+---The lines of the binary's own verdict on `count` files, each flagged for a reason.
 local function verdict_with(count)
-  local files = {}
   for index = 1, count do
-    files[index] = {
-      path = ("src/module_%d.rs"):format(index),
-      attention = 0.9,
-      flagged = true,
-      kind = "behavior_change",
-      reasons = { { code = "check_removed", line = 12, text = "a check was removed" } },
-    }
+    local conflict = { "<<<<<<< HEAD", "a = " .. index, "=======", "a = 0", ">>>>>>> side" }
+    vim.fn.writefile(conflict, ("src/module_%d.py"):format(index))
   end
-  local look = { verdict = "look", p_ok = 0.1 }
-  return vim.json.encode({
-    version = 1,
-    id = "0123456789abcdef",
-    look = look,
-    summary = { files = count },
-    files = files,
-  })
+  run(binary, "judge", "--force")
+  local lines = vim.fn.readfile(data .. "/verdict.json")
+  -- With no journal, nothing writes the verdict before the round does.
+  vim.fn.delete(data, "rf")
+  vim.fn.mkdir(data, "p")
+  return lines
 end
 
 ---One fresh editor: how long it took to start, `setup()`'s part in that, and the popup's delay.
@@ -65,12 +70,15 @@ local function round(verdict)
   local setup = editor.request("nvim_get_var", "setup_ms")
   local startup = milliseconds() - began
   vim.wait(100)
+  vim.wait(5000, function()
+    return editor.request("nvim_exec_lua", "return require('jev-lens.lens').is_ready()", {})
+  end, 10)
   local deferred = editor.request("nvim_eval", "g:after - g:before")
-  vim.fn.writefile({ verdict }, data .. "/verdict.tmp")
+  vim.fn.writefile(verdict, data .. "/verdict.tmp")
   began = milliseconds()
   assert(os.rename(data .. "/verdict.tmp", data .. "/verdict.json"))
   local drawn = vim.wait(5000, function()
-    return editor.screen():find("src/module_1.rs", 1, true) ~= nil
+    return editor.screen():find("● src/module_", 1, true) ~= nil
   end, 1)
   local popup = milliseconds() - began
   editor.stop()

@@ -16,17 +16,18 @@ local M = {}
 local NO_REPOSITORY = "the working directory is not in a git repository"
 local NOTHING_PENDING = "nothing is waiting for a review"
 
----The whole pending verdict. If there is none, says why.
----@return jevlens.Selection?
-local function select_all()
-  local repo, reading = lens.current()
-  if repo and reading.verdict then
-    return { repo = repo, verdict = reading.verdict, target = {} }
-  elseif not repo or reading.problem then
-    notify.warn(reading.problem or NO_REPOSITORY)
-  else
-    notify.info(NOTHING_PENDING)
-  end
+---Calls `action` with the whole pending verdict. If there is none, says why.
+---@param action fun(selection: jevlens.Selection)
+local function select_all(action)
+  lens.current(function(repo, reading)
+    if repo and reading.verdict then
+      action({ repo = repo, verdict = reading.verdict, target = {} })
+    elseif not repo or reading.problem then
+      notify.warn(reading.problem or NO_REPOSITORY)
+    else
+      notify.info(NOTHING_PENDING)
+    end
+  end)
 end
 
 ---An `on_exit` that says `message` if the command succeeded.
@@ -48,11 +49,12 @@ local function mark_reviewed(selection, paths)
 end
 
 function M.show()
-  local selection = select_all()
-  if selection and vim.fn.getcmdwintype() == "" then
-    popup.open(selection.repo, selection.verdict)
-    lens.recheck()
-  end
+  select_all(function(selection)
+    if vim.fn.getcmdwintype() == "" then
+      popup.open(selection.repo, selection.verdict)
+      lens.recheck()
+    end
+  end)
 end
 
 function M.toggle()
@@ -65,11 +67,8 @@ end
 
 local judging = false
 
-function M.judge()
-  local repo = lens.current()
-  if not repo then
-    return notify.warn(NO_REPOSITORY)
-  end
+---@param repo jevlens.Repo
+local function judge(repo)
   notify.info("judging…")
   if judging then
     return
@@ -87,17 +86,24 @@ function M.judge()
   end)
 end
 
----@param names? string[] Files, absolute or relative to the working directory.
-function M.reviewed(names)
-  local selection = select_all()
-  if not selection then
-    return
-  end
+function M.judge()
+  lens.current(function(repo, reading)
+    if repo then
+      judge(repo)
+    else
+      notify.warn(reading.problem or NO_REPOSITORY)
+    end
+  end)
+end
+
+---@param selection jevlens.Selection
+---@param names string[]
+local function mark_named(selection, names)
   local pending, paths = {}, {}
   for _, file in ipairs(selection.verdict.files) do
     pending[repos.file_name(selection.repo, file.path)] = file.path
   end
-  for _, name in ipairs(names or {}) do
+  for _, name in ipairs(names) do
     local path = name ~= "" and pending[repos.resolve(name)]
     if not path then
       return notify.warn(("%s is not among the pending files"):format(name ~= "" and name or "this buffer"))
@@ -107,14 +113,22 @@ function M.reviewed(names)
   mark_reviewed(selection, paths)
 end
 
+---@param names? string[] Files, absolute or relative to the working directory.
+function M.reviewed(names)
+  select_all(function(selection)
+    mark_named(selection, names or {})
+  end)
+end
+
 function M.quickfix()
-  local selection = select_all()
-  if selection and findings.list(selection.repo, selection.verdict) > 0 then
-    popup.close()
-    vim.cmd("botright copen")
-  elseif selection then
-    notify.info("the verdict has no findings to list")
-  end
+  select_all(function(selection)
+    if findings.list(selection.repo, selection.verdict) > 0 then
+      popup.close()
+      vim.cmd("botright copen")
+    else
+      notify.info("the verdict has no findings to list")
+    end
+  end)
 end
 
 ---Wraps a key's action that makes sense only for one file.
@@ -169,10 +183,11 @@ M.keys = {
   lazydiff = on_file(function(selection)
     popup.close()
     diff.open(selection, function()
-      local repo, reading = lens.current()
-      if repo and reading.verdict then
-        popup.open(repo, reading.verdict, selection.target)
-      end
+      lens.current(function(repo, reading)
+        if repo and reading.verdict then
+          popup.open(repo, reading.verdict, selection.target)
+        end
+      end)
     end)
   end),
 
@@ -213,7 +228,7 @@ M.keys = {
 
   close = function(selection)
     popup.close()
-    if #verdicts.flagged(selection.verdict) + #selection.verdict.unverified > 0 then
+    if #selection.verdict.blockers > 0 then
       binary.run(selection.repo, "dismiss", { "--verdict", selection.verdict.id })
     end
   end,

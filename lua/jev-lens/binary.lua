@@ -1,9 +1,10 @@
 -- Runs the jev-lens binary, never waiting for it.
 
 local config = require("jev-lens.config")
-local notify = require("jev-lens.notify")
 
 local M = {}
+
+M.TOO_OLD = "the jev-lens binary is too old for this plugin; update it"
 
 ---The arguments that start the binary: `cmd`, else what `judge_cmd` begins with, else its name.
 ---@return string[]
@@ -44,31 +45,41 @@ function M.spawn(argv, options, on_exit)
   end
 end
 
----Runs a subcommand in `repo`. `on_exit` gets its output, or nil and the reason.
----@param repo jevlens.Repo
+---The binary finds its own data directory, unless the `data_dir` option names one.
+local function environment()
+  local dir = config.options.data_dir
+  return { JEV_LENS_DIR = dir and vim.fs.normalize(vim.fn.fnamemodify(dir, ":p"), { expand_env = false }) }
+end
+
+---Runs a subcommand in `dir`. `on_exit` gets its output, or nil and the reason.
+---@param dir string
 ---@param subcommand string
 ---@param args string[]
 ---@param on_exit fun(output?: string, failure?: string)
-function M.try(repo, subcommand, args, on_exit)
+function M.try(dir, subcommand, args, on_exit)
   local judge = subcommand == "judge" and config.options.judge_cmd
   local argv = judge and vim.list_slice(judge) or vim.list_extend(M.command(), { subcommand })
-  vim.list_extend(argv, { "--cwd", repo.root })
+  vim.list_extend(argv, { "--cwd", dir })
   vim.list_extend(argv, args)
-  M.spawn(argv, { cwd = repo.root, env = { JEV_LENS_DIR = config.data_dir() } }, function(output, failure)
-    local missing = failure and vim.fn.executable(argv[1]) == 0
-    on_exit(output, missing and failure .. "; install it, or set `cmd` in setup()" or failure)
+  M.spawn(argv, { cwd = dir, env = environment() }, function(output, failure)
+    if failure and vim.fn.executable(argv[1]) == 0 then
+      failure = failure .. "; install it, or set `cmd` in setup()"
+    elseif failure and failure:find("^unrecognized subcommand") then
+      failure = M.TOO_OLD
+    end
+    on_exit(output, failure)
   end)
 end
 
----Like `try`, but shows a failure to the person.
+---Like `try` in the root of `repo`, but shows a failure to the person.
 ---@param repo jevlens.Repo
 ---@param subcommand string
 ---@param args string[]
 ---@param on_exit? fun(output?: string)
 function M.run(repo, subcommand, args, on_exit)
-  M.try(repo, subcommand, args, function(output, failure)
+  M.try(repo.root, subcommand, args, function(output, failure)
     if failure then
-      notify.say(failure, vim.log.levels.ERROR)
+      require("jev-lens.notify").say(failure, vim.log.levels.ERROR)
     end
     if on_exit then
       on_exit(output)

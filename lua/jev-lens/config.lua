@@ -85,6 +85,9 @@ end
 
 M.options = DEFAULTS
 
+---Whether `setup()` has run.
+M.is_set = false
+
 ---What was wrong with the options given. Each of those keeps its default.
 ---@type string[]
 M.problems = {}
@@ -115,15 +118,8 @@ end
 
 ---@param opts? table
 function M.set(opts)
-  M.problems = {}
+  M.problems, M.is_set = {}, true
   M.options = merge(DEFAULTS, opts or {}, "")
-end
-
----@return string
-function M.data_dir()
-  local inherited = vim.env.JEV_LENS_DIR
-  local dir = M.options.data_dir or (inherited ~= "" and inherited) or "~/.claude/jev-lens"
-  return vim.fs.normalize(vim.fn.fnamemodify(dir, ":p"), { expand_env = false })
 end
 
 return M

@@ -103,6 +103,7 @@ end
 ---@return integer?
 local function first_line(selection, file)
   local findings = vim.list_extend({ selection.target }, file and file.reasons or {})
+  table.insert(findings, { line = file and verdicts.flagged_line(file) })
   vim.list_extend(findings, verdicts.debris(selection.verdict, selection.target.path))
   local first = vim.iter(findings):find(function(finding)
     return finding.line ~= nil

@@ -1,14 +1,17 @@
--- Puts reasons, debris and unverified changes in `vim.diagnostic` and the quickfix list.
+-- Puts reasons, debris and the remarks about a file in `vim.diagnostic` and the quickfix list.
 
 local config = require("jev-lens.config")
 local repos = require("jev-lens.repo")
 local text = require("jev-lens.text")
 local verdicts = require("jev-lens.verdict")
-local wording = require("jev-lens.wording")
 
 local M = {}
 
 local TITLE = "jev-lens"
+
+local TYPES = { look = "E", unsure = "W", unjudged = "W" }
+
+local SEVERITIES = { E = "ERROR", W = "WARN", N = "HINT" }
 
 local namespace = vim.api.nvim_create_namespace("jev-lens")
 
@@ -25,10 +28,15 @@ local namespace = vim.api.nvim_create_namespace("jev-lens")
 ---@return jevlens.Finding[]
 local function collect(verdict)
   local found = {}
-  for _, rule in ipairs(verdicts.rules(verdict, "FAIL")) do
-    for _, path in ipairs(rule.paths) do
-      local message = vim.trim(("rule %s failed  %s"):format(rule.id, rule.text or ""))
-      table.insert(found, { path = path, code = "rule", message = message, type = "E" })
+  for _, remark in ipairs(verdict.labels.remarks) do
+    if remark.path then
+      table.insert(found, {
+        path = remark.path,
+        line = remark.line,
+        code = remark.topic,
+        message = ("%s: %s"):format(remark.topic, remark.text),
+        type = TYPES[remark.tone] or "N",
+      })
     end
   end
   for _, file in ipairs(verdict.files) do
@@ -42,15 +50,14 @@ local function collect(verdict)
       })
     end
     if file.flagged and #file.reasons == 0 then
-      table.insert(found, { path = file.path, code = file.kind, message = wording.kind(file), type = "W" })
+      table.insert(found, {
+        path = file.path,
+        line = verdicts.flagged_line(file),
+        code = "flagged",
+        message = table.concat({ file.labels.kind, file.labels.places }, " "),
+        type = "W",
+      })
     end
-  end
-  for _, change in ipairs(verdict.unverified) do
-    local message = "unverified: " .. change.summary
-    table.insert(
-      found,
-      { path = change.file, line = change.line, code = "unverified", message = message, type = "W" }
-    )
   end
   for _, item in ipairs(verdict.debris) do
     table.insert(found, {
@@ -58,7 +65,7 @@ local function collect(verdict)
       line = item.line,
       end_line = item.end_line,
       code = "debris",
-      message = "leftover " .. wording.debris_kind(item.kind),
+      message = item.label,
       type = "N",
       content = item.lines[1],
     })
@@ -81,7 +88,7 @@ local function diagnostic(buffer, finding)
     end_lnum = lnum,
     col = #line:match("^%s*"),
     end_col = #line,
-    severity = finding.type == "W" and vim.diagnostic.severity.WARN or vim.diagnostic.severity.HINT,
+    severity = vim.diagnostic.severity[SEVERITIES[finding.type]],
     source = TITLE,
     code = finding.code,
     message = text.printable(finding.message),

@@ -49,8 +49,4 @@ function M.run(callback)
   end
 end
 
-function M.cancel()
-  waiting = nil
-end
-
 return M

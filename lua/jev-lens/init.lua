@@ -22,16 +22,21 @@ end
 ---The verdict that waits for a review in this repository, if any.
 ---@return jevlens.Verdict?
 function M.pending()
-  local repo = require("jev-lens.repo").current()
-  return repo and vim.deepcopy(require("jev-lens.store").read(repo).verdict)
+  return vim.deepcopy(require("jev-lens.lens").peek().verdict)
 end
 
 ---A few words for a statusline, empty when nothing is pending, and their highlight group.
 ---@return string text
 ---@return string highlight
 function M.status()
-  local repo = require("jev-lens.repo").current()
-  return require("jev-lens.wording").status(repo and require("jev-lens.store").read(repo) or {})
+  local reading = require("jev-lens.lens").peek()
+  local labels = reading.verdict and reading.verdict.labels
+  if labels then
+    return "lens: " .. labels.status, require("jev-lens.highlights").of_tone(labels.tone) or "StatusLine"
+  elseif reading.problem then
+    return "lens: unreadable", "JevLensFailed"
+  end
+  return "", "JevLensMuted"
 end
 
 ---The text of `status()` alone.

@@ -1,11 +1,11 @@
--- Lays a verdict out as the rows of the popup.
+-- Lays a verdict out as the rows of the popup. What it says comes from the verdict's labels.
 --
 -- A *chunk* is a piece of text with its highlight group. A row's *target* is what a key acts on
 -- when the cursor is on that row.
 
+local highlights = require("jev-lens.highlights")
 local text = require("jev-lens.text")
 local verdicts = require("jev-lens.verdict")
-local wording = require("jev-lens.wording")
 
 local M = {}
 
@@ -16,6 +16,7 @@ local M = {}
 ---@field path? string
 ---@field line? integer
 ---@field debris? boolean
+---@field topic? string Set for a remark.
 ---@field rule? string
 
 ---@class jevlens.Row
@@ -30,6 +31,19 @@ local MIN_PATH = 26
 
 ---The cells of a file's row that go to its mark, its score and the gaps between columns.
 local GAPS_AND_SCORE = 13
+
+---A sentence is cut after this many rows.
+local MAX_WRAPPED = 4
+
+---What a longer headline goes on to say is in the rows below it.
+local MAX_HEADLINE = 2
+
+local FILE_MARKS = { look = "●", unsure = "●", unjudged = "?" }
+
+local REMARK_MARKS = { look = "✗", unsure = "!", unjudged = "?" }
+
+---Remarks in these tones go below the files. Any other, even an unknown one, goes above them.
+local CALM = { ok = true, plain = true, muted = true }
 
 ---@param chunks jevlens.Chunk[]
 ---@return integer
@@ -57,75 +71,64 @@ end
 ---@param lead jevlens.Chunk[]
 ---@param sentence jevlens.Chunk
 ---@param target? jevlens.Target
-local function add_wrapped(rows, width, lead, sentence, target)
+---@param limit? integer The most rows that it may take.
+local function add_wrapped(rows, width, lead, sentence, target, limit)
   local indent = width_of(lead)
-  for index, line in ipairs(text.wrap(text.printable(sentence[1]), width - indent, 3)) do
+  for index, line in ipairs(text.wrap(text.printable(sentence[1]), width - indent, limit or MAX_WRAPPED)) do
     local chunks = index == 1 and lead or { { (" "):rep(indent) } }
     table.insert(chunks, { line, sentence[2] })
     table.insert(rows, { chunks = chunks, target = target })
   end
 end
 
+---The size label, with colours for its added and removed lines.
+---@param size string
+---@return jevlens.Chunk[]
+local function size_chunks(size)
+  local files, added, removed = size:match("^(.*)( %+%d+)( %-%d+)$")
+  return { { " " .. (files or size) }, { added or "", "JevLensAdded" }, { removed or "", "JevLensRemoved" } }
+end
+
 ---@param verdict jevlens.Verdict
 ---@param width integer
 ---@param busy? string
----@return jevlens.Row
+---@return jevlens.Row[]
 local function header(verdict, width, busy)
-  local right = { { "  " }, { wording.overall(verdict) } }
+  local labels = verdict.labels
+  local right = { { "  " }, { text.printable(labels.answer), highlights.of_tone(labels.tone) } }
   if busy or verdict.stale then
     table.insert(right, 1, { "  " .. (busy or "stale"), "JevLensStale" })
   end
-  local left = {
-    { " " .. text.count(verdict.summary.files, "file") },
-    { ("  +%d"):format(verdict.summary.added), "JevLensAdded" },
-    { (" -%d"):format(verdict.summary.removed), "JevLensRemoved" },
+  local left = vim.list_extend(size_chunks(text.printable(labels.size)), {
     { verdict.session.name and "  " .. text.printable(verdict.session.name) or "", "JevLensMuted" },
     { verdict.mode == "shadow" and "  shadow" or "", "JevLensMuted" },
-  }
+  })
   local room = width - width_of(right)
   left = cut(left, room)
   table.insert(left, { (" "):rep(room - width_of(left)) })
-  return { chunks = vim.list_extend(left, right), target = {} }
+  local rows = { { chunks = vim.list_extend(left, right), target = {} } }
+  add_wrapped(rows, width, { { " " } }, { verdict.headline, "JevLensMuted" }, nil, MAX_HEADLINE)
+  return rows
 end
 
-local OUTCOMES = {
-  { "FAIL", "✗", "JevLensLook" },
-  { "UNAVAILABLE", "?", "JevLensUnjudged" },
-  { "WARN", "!", "JevLensUnsure" },
-}
-
----What concerns the turn as a whole: the judge's own trouble, a false claim, rules and checks.
+---The remarks that call for attention, each after its topic.
 ---@param verdict jevlens.Verdict
 ---@param width integer
 ---@return jevlens.Row[]
 local function alerts(verdict, width)
-  local rows = {}
-  local function add(mark, highlight, sentence, target)
-    add_wrapped(rows, width, { { (" %s "):format(mark), highlight } }, { sentence, highlight }, target)
+  local rows, topics = {}, 0
+  local remarks = vim.tbl_filter(function(remark)
+    return not CALM[remark.tone]
+  end, verdict.labels.remarks)
+  for _, remark in ipairs(remarks) do
+    topics = math.max(topics, text.width(text.printable(remark.topic)))
   end
-  if verdict.judge.error then
-    add("!", verdict.judge.failed and "JevLensFailed" or "JevLensLocal", verdict.judge.error)
-  end
-  for _, note in ipairs(verdict.notes) do
-    add("!", "JevLensUnsure", note)
-  end
-  if verdict.false_claim then
-    add("✗", "JevLensLook", wording.false_claim(verdict.false_claim), {})
-  end
-  for _, style in ipairs(OUTCOMES) do
-    local outcome, mark, highlight = unpack(style)
-    for _, rule in ipairs(verdicts.rules(verdict, outcome)) do
-      local id = text.cut(text.printable(rule.id or "rules"), 24)
-      local lead = { (" %s %s %s "):format(mark, outcome, id), highlight }
-      local place = #rule.paths > 0 and (" (%s)"):format(table.concat(rule.paths, ", ")) or ""
-      local sentence = vim.trim((rule.text or rule.reason or "") .. place)
-      add_wrapped(rows, width, { lead }, { sentence }, { rule = rule.id, path = rule.paths[1] })
-    end
-  end
-  for _, check in ipairs(verdicts.failing_checks(verdict)) do
-    if not (verdict.false_claim and verdict.false_claim.kind == check.kind) then
-      add("✗", "JevLensLook", ("`%s` failed"):format(check.command or check.kind), {})
-    end
+  for _, remark in ipairs(remarks) do
+    local topic = text.pad(text.printable(remark.topic), topics)
+    local lead =
+      { (" %s %s  "):format(REMARK_MARKS[remark.tone] or " ", topic), highlights.of_tone(remark.tone) }
+    local target = { topic = remark.topic, rule = remark.rule, path = remark.path, line = remark.line }
+    add_wrapped(rows, width, { lead }, { remark.text }, target)
   end
   return rows
 end
@@ -138,6 +141,10 @@ local function add_details(rows, file, debris, width)
   local function gutter(line)
     return { ("%8s  "):format(line or ""), "JevLensMuted" }
   end
+  if file.labels.places then
+    local target = { path = file.path, line = verdicts.flagged_line(file) }
+    add_wrapped(rows, width, { gutter() }, { file.labels.places, "JevLensMuted" }, target)
+  end
   local reasons = verdicts.reasons(file)
   for _, reason in ipairs(vim.list_slice(reasons, 1, DETAILS)) do
     local sentence = { reason.text, not file.flagged and "JevLensMuted" or nil }
@@ -145,7 +152,7 @@ local function add_details(rows, file, debris, width)
   end
   for _, item in ipairs(vim.list_slice(debris, 1, DETAILS)) do
     local chunks =
-      { gutter(item.line), { text.printable(vim.trim(item.lines[1] or item.kind)), "JevLensDebris" } }
+      { gutter(item.line), { text.printable(vim.trim(item.lines[1] or item.label)), "JevLensDebris" } }
     if #item.lines > 1 then
       table.insert(chunks, { ("  +%s"):format(text.count(#item.lines - 1, "line")), "JevLensMuted" })
     end
@@ -158,19 +165,16 @@ local function add_details(rows, file, debris, width)
   end
 end
 
+---What follows a file's score.
 ---@param file jevlens.File
 ---@return string
-local function remarks(file)
-  local parts = {}
-  local function add(part)
-    parts[#parts + 1] = part ~= "" and part or nil
+local function asides(file)
+  local parts = vim.list_slice(file.labels.asides)
+  parts[#parts + 1] = file.labels.debris
+  if file.flagged and file.prompt_index then
+    table.insert(parts, ("← prompt %d"):format(file.prompt_index + 1))
   end
-  add(file.dismissed and "dismissed")
-  add(file.status == "A" and "new" or file.status == "D" and "deleted")
-  add(wording.debris_counts(file.debris))
-  add(file.author == "person" and "yours" or file.author == "both" and "partly yours")
-  add(file.flagged and file.prompt_index and ("← prompt %d"):format(file.prompt_index + 1))
-  return table.concat(parts, "  ")
+  return text.printable(table.concat(parts, "  "))
 end
 
 ---@param verdict jevlens.Verdict
@@ -180,8 +184,8 @@ local function files(verdict, width)
   local paths, kinds, notes, debris = 0, 0, 0, {}
   for _, file in ipairs(verdict.files) do
     paths = math.max(paths, text.width(text.printable(file.path)))
-    kinds = math.max(kinds, text.width((wording.kind(file))))
-    notes = math.max(notes, text.width(remarks(file)))
+    kinds = math.max(kinds, text.width(text.printable(file.labels.kind)))
+    notes = math.max(notes, text.width(asides(file)))
     debris[file.path] = {}
   end
   for _, item in ipairs(verdict.debris) do
@@ -189,68 +193,58 @@ local function files(verdict, width)
   end
   kinds = math.min(kinds, 18)
   paths = math.min(paths, math.max(width - kinds - math.min(notes, 24) - GAPS_AND_SCORE, MIN_PATH))
+  -- In a very narrow window the score stays in sight, at the cost of the kind and then the path.
+  kinds = math.max(math.min(kinds, width - paths - GAPS_AND_SCORE + 2), math.min(kinds, 8))
+  paths = math.max(math.min(paths, width - kinds - GAPS_AND_SCORE + 2), math.min(paths, 8))
 
   local rows = {}
   for _, file in ipairs(verdict.files) do
-    local kind, highlight = wording.kind(file)
-    local mark = file.kind == "unjudged" and "?" or file.flagged and "●" or " "
+    local labels = file.labels
+    local highlight = highlights.of_tone(labels.tone)
     local path = text.pad(text.cut_start(text.printable(file.path), paths), paths)
     local chunks = {
-      { (" %s "):format(mark), highlight },
-      { path, mark ~= " " and "JevLensPath" or nil },
-      { "  " .. text.pad(text.cut(kind, kinds), kinds), highlight },
-      { ("  %4s"):format(wording.probability(file.attention)), highlight },
+      { (" %s "):format(FILE_MARKS[labels.tone] or " "), highlight },
+      { path, file.flagged and "JevLensPath" or nil },
+      { "  " .. text.pad(text.cut(text.printable(labels.kind), kinds), kinds), highlight },
+      { ("  %4s"):format(text.printable(labels.score)), highlight },
     }
-    -- A few letters of a remark would say nothing.
+    -- A few letters of an aside would say nothing.
     if width - width_of(chunks) >= 8 then
-      table.insert(chunks, { "  " .. remarks(file), "JevLensMuted" })
+      table.insert(chunks, { "  " .. asides(file), "JevLensMuted" })
     end
     table.insert(rows, { chunks = chunks, target = { path = file.path } })
     add_details(rows, file, debris[file.path], width)
   end
-  for _, change in ipairs(verdict.unverified) do
-    local place = change.line and ("%s:%d"):format(change.file, change.line) or change.file
-    local target = { path = change.file, line = change.line }
-    local evidence = change.p_evidence and ("  evidence %.2f"):format(change.p_evidence) or ""
-    local chunks = {
-      { " ? unverified ", "JevLensUnsure" },
-      { text.cut_start(text.printable(place), math.max(width - 29, MIN_PATH)), "JevLensPath" },
-      { evidence, "JevLensMuted" },
-    }
-    table.insert(rows, { chunks = chunks, target = target })
-    add_wrapped(rows, width, { { (" "):rep(10) } }, { change.summary }, target)
-  end
   return rows
 end
 
----What helps to read the rows: the prompts they point to, the checks that ran, the files left out.
+---What helps to read the rows: the prompts they point to, the calm remarks, and who judged.
 ---@param verdict jevlens.Verdict
 ---@param width integer
 ---@return jevlens.Row[]
 local function context(verdict, width)
   local rows = {}
   local function lead(label)
-    return { (" %-9s "):format(label), "JevLensMuted" }
+    return { (" %-9s "):format(text.printable(label)), "JevLensMuted" }
   end
   local cited = {}
-  for _, file in ipairs(verdicts.flagged(verdict)) do
-    cited[(file.prompt_index or -1) + 1] = true
+  for _, file in ipairs(verdict.files) do
+    if file.flagged and file.prompt_index then
+      cited[file.prompt_index + 1] = true
+    end
   end
   for number, prompt in ipairs(verdict.prompts) do
     if cited[number] then
       table.insert(rows, { chunks = { lead("prompt " .. number), { text.printable(prompt) } } })
     end
   end
-  for _, check in ipairs(verdict.checks) do
-    if check.status ~= "failed" then
-      local since = check.edits_since > 0 and (", %s ago"):format(text.count(check.edits_since, "edit")) or ""
-      local outcome = check.status == "passed" and "passed" or "ran, outcome unknown"
-      local sentence = ("`%s` %s%s"):format(check.command or check.kind, outcome, since)
-      add_wrapped(rows, width, { lead("checked") }, { sentence })
+  local judge = verdict.judge
+  local highlight = judge.failed and "JevLensFailed" or judge.backend == "local" and "JevLensLocal" or nil
+  add_wrapped(rows, width, { lead("judge") }, { verdict.labels.judge, highlight })
+  for _, remark in ipairs(verdict.labels.remarks) do
+    if CALM[remark.tone] then
+      add_wrapped(rows, width, { lead(remark.topic) }, { remark.text })
     end
-  end
-  if #verdict.summary.skipped > 0 then
-    add_wrapped(rows, width, { lead("skipped") }, { table.concat(verdict.summary.skipped, ", ") })
   end
   return rows
 end
@@ -280,7 +274,7 @@ end
 ---@return jevlens.Row[]
 function M.rows(verdict, width, hints, busy)
   local inner = width - 1
-  local rows = { header(verdict, inner, busy) }
+  local rows = header(verdict, inner, busy)
   local separator =
     { chunks = { { " " .. ("─"):rep(math.floor((inner - 1) / text.width("─"))), "JevLensSeparator" } } }
   for _, section in ipairs({

@@ -117,7 +117,7 @@ local function row_of(rows, target)
   for index, row in ipairs(rows) do
     if target and vim.deep_equal(row.target, target) then
       return index
-    elseif row.target and row.target.path and not row.target.rule then
+    elseif row.target and row.target.path and not row.target.topic then
       first_file = first_file or index
       same_file = same_file or (target and row.target.path == target.path and index or nil)
     end

@@ -3,28 +3,14 @@
 -- A *path* is relative to the root and spelled as the verdict spells it, which for odd names is
 -- git's C-quoted form. A *file name* is absolute and literal.
 
-local config = require("jev-lens.config")
+local binary = require("jev-lens.binary")
 
 local M = {}
 
 ---@class jevlens.Repo
 ---@field root string The real path of the work tree.
 ---@field data string The directory that holds its verdict.
-
----The repository of the working directory, as the binary would find it.
----@return jevlens.Repo?
-function M.current()
-  -- The system's own idea of the working directory has its links resolved.
-  local cwd = vim.uv.cwd()
-  if not cwd then
-    return nil
-  end
-  for dir in vim.fs.parents(cwd .. "/.git") do
-    if vim.uv.fs_stat(dir .. "/.git") then
-      return { root = dir, data = ("%s/repos/%s"):format(config.data_dir(), vim.fn.sha256(dir):sub(1, 16)) }
-    end
-  end
-end
+---@field verdict string The verdict's file.
 
 local ESCAPES = { a = "\a", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", v = "\v" }
 
@@ -42,6 +28,26 @@ function M.unquote(path)
       return byte and string.char(tonumber(byte, 8)) or (ESCAPES[first] or first) .. digits
     end)
   )
+end
+
+---Asks the binary for the repository of `dir`. Outside one, `on_found` gets nothing.
+---@param dir? string
+---@param on_found fun(repo?: jevlens.Repo, problem?: string)
+function M.find(dir, on_found)
+  if not dir then
+    return on_found()
+  end
+  binary.try(dir, "paths", { "--json" }, function(output, failure)
+    local ok, paths = pcall(vim.json.decode, output, { luanil = { object = true } })
+    if not ok or type(paths) ~= "table" then
+      return on_found(nil, failure or "`jev-lens paths --json` printed no JSON; check `cmd` in setup()")
+    end
+    on_found(paths.root and {
+      root = M.unquote(paths.root),
+      data = M.unquote(paths.data),
+      verdict = M.unquote(paths.verdict),
+    })
+  end)
 end
 
 ---@param repo jevlens.Repo

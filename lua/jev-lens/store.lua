@@ -1,15 +1,18 @@
 -- Reads what the binary has written. Nothing here touches a window, so a statusline may call it.
 
+local binary = require("jev-lens.binary")
 local config = require("jev-lens.config")
 
 local M = {}
 
 local MAX_BYTES = 32 * 1024 * 1024
 
----What is on disk. With neither field, nothing is pending.
+---What is on disk. With no verdict and no problem, nothing is pending.
 ---@class jevlens.Reading
 ---@field verdict? jevlens.Verdict
 ---@field problem? string
+---@field absent? boolean There is no file.
+---@field unlabelled? string The edition of a verdict that an earlier release wrote.
 
 ---@type { stamp?: string, reading: jevlens.Reading }
 local last = { reading = {} }
@@ -51,17 +54,20 @@ end
 ---@param repo jevlens.Repo
 ---@return jevlens.Reading
 local function load(repo)
-  local json, unreadable = read_file(repo.data .. "/verdict.json")
+  local json, unreadable = read_file(repo.verdict)
   if not json then
-    return { problem = unreadable }
+    return { problem = unreadable, absent = not unreadable }
   end
-  local verdict, problem = require("jev-lens.verdict").parse(json)
+  local verdicts = require("jev-lens.verdict")
+  local verdict, problem = verdicts.parse(json)
   if not verdict then
     return { problem = problem }
   end
   local hidden = verdict.mode == "shadow" and not config.options.show_shadow
   if hidden or verdict.reviewed or verdict.id == reviewed_id(repo) then
     return {}
+  elseif verdict.labels.answer == "" then
+    return { problem = binary.TOO_OLD, unlabelled = verdicts.edition(verdict) }
   end
   return { verdict = verdict }
 end
@@ -70,7 +76,7 @@ end
 ---@param repo jevlens.Repo
 ---@return jevlens.Reading
 function M.read(repo)
-  local stamp = stamp_of(repo.data .. "/verdict.json")
+  local stamp = stamp_of(repo.verdict)
     .. stamp_of(repo.data .. "/state.json")
     .. tostring(config.options.show_shadow)
   if stamp ~= last.stamp then

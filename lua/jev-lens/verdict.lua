@@ -7,61 +7,61 @@ local M = {}
 ---@field line? integer
 ---@field text string
 
+---@class jevlens.FileLabels
+---@field tone string
+---@field score string
+---@field kind string
+---@field asides string[]
+---@field debris? string
+---@field places? string
+
 ---@class jevlens.File
 ---@field path string
----@field old_path? string
 ---@field status? string
----@field attention? number
 ---@field flagged boolean
----@field dismissed boolean
----@field local boolean
----@field kind string
----@field kind_top? string
----@field author? string
 ---@field prompt_index? integer
+---@field labels jevlens.FileLabels
+---@field hunks { line?: integer, flagged: boolean }[]
 ---@field reasons jevlens.Reason[]
----@field debris table<string, integer>
 
 ---@class jevlens.Debris
 ---@field file string
 ---@field line integer
 ---@field end_line? integer
----@field kind string
+---@field label string
 ---@field lines string[]
 
----@class jevlens.Rule
----@field id? string Nil when the rules file as a whole is at fault.
----@field outcome string
----@field p? number
----@field text? string
----@field reason? string
----@field paths string[]
+---@class jevlens.Remark
+---@field topic string
+---@field tone string
+---@field text string
+---@field path? string
+---@field line? integer
+---@field rule? string
 
----@class jevlens.Check
----@field kind string
+---@class jevlens.Labels
+---@field answer string Empty if the verdict has no labels.
+---@field tone string
+---@field size string
+---@field judge string
 ---@field status string
----@field command? string
----@field edits_since integer
+---@field remarks jevlens.Remark[]
 
 ---@class jevlens.Verdict
 ---@field id string
----@field alert_revision? integer
+---@field alert_revision integer
 ---@field mode? string
 ---@field reviewed boolean
 ---@field stale boolean
----@field notify_only? string
+---@field interrupt boolean
+---@field headline string
+---@field blockers table[]
+---@field labels jevlens.Labels
 ---@field session { name?: string, pid?: integer, tmux?: string }
----@field summary { files: integer, added: integer, removed: integer, skipped: string[] }
----@field look { verdict: string, p_ok?: number }
----@field judge { backend?: string, error?: string, failed: boolean }
+---@field judge { backend?: string, failed: boolean }
 ---@field files jevlens.File[]
 ---@field debris jevlens.Debris[]
----@field unverified { file: string, line?: integer, summary: string, p_evidence?: number }[]
----@field rules jevlens.Rule[]
----@field checks jevlens.Check[]
----@field false_claim? { kind: string, command?: string }
 ---@field prompts string[]
----@field notes string[]
 
 -- Each of these makes a function that takes any JSON value and returns one of the right shape.
 
@@ -87,12 +87,6 @@ local function list(item)
   end
 end
 
-local function map(item)
-  return function(value)
-    return vim.tbl_map(item, type(value) == "table" and not vim.islist(value) and value or {})
-  end
-end
-
 ---Fields that are not named stay as they are, for the callers of `pending()`.
 local function object(fields)
   return function(value)
@@ -104,60 +98,55 @@ local function object(fields)
   end
 end
 
-local function optional(shape)
-  return function(value)
-    return type(value) == "table" and shape(value) or nil
-  end
-end
-
 local text, maybe_text = typed("string", ""), typed("string")
-local flag, maybe_number = typed("boolean", false), typed("number")
-local count, maybe_line = whole(0, 0), whole(1)
+local flag, maybe_line = typed("boolean", false), whole(1)
 
 local shape = object({
   id = text,
-  alert_revision = maybe_number,
+  alert_revision = typed("number", 0),
   mode = maybe_text,
   reviewed = flag,
   stale = flag,
-  notify_only = maybe_text,
+  interrupt = flag,
+  headline = text,
+  blockers = list(object({})),
+  labels = object({
+    answer = text,
+    tone = text,
+    size = text,
+    judge = text,
+    status = text,
+    remarks = list(object({
+      topic = text,
+      tone = text,
+      text = text,
+      path = maybe_text,
+      line = maybe_line,
+      rule = maybe_text,
+    })),
+  }),
   session = object({ name = maybe_text, pid = whole(1), tmux = maybe_text }),
-  summary = object({ files = count, added = count, removed = count, skipped = list(text) }),
-  look = object({ verdict = typed("string", "unsure"), p_ok = maybe_number }),
-  judge = object({ backend = maybe_text, error = maybe_text, failed = flag }),
+  judge = object({ backend = maybe_text, failed = flag }),
   files = list(object({
     path = text,
-    old_path = maybe_text,
     status = maybe_text,
-    attention = maybe_number,
     flagged = flag,
-    dismissed = flag,
-    ["local"] = flag,
-    kind = typed("string", "unsure"),
-    kind_top = maybe_text,
-    author = maybe_text,
     prompt_index = whole(0),
+    labels = object({
+      tone = text,
+      score = text,
+      kind = text,
+      asides = list(text),
+      debris = maybe_text,
+      places = maybe_text,
+    }),
+    hunks = list(object({ line = maybe_line, flagged = flag })),
     reasons = list(object({ code = text, line = maybe_line, text = text })),
-    debris = map(count),
   })),
   debris = list(
-    object({ file = text, line = whole(1, 1), end_line = maybe_line, kind = text, lines = list(text) })
+    object({ file = text, line = whole(1, 1), end_line = maybe_line, label = text, lines = list(text) })
   ),
-  unverified = list(object({ file = text, line = maybe_line, summary = text, p_evidence = maybe_number })),
-  rules = list(object({
-    id = maybe_text,
-    outcome = text,
-    p = maybe_number,
-    text = maybe_text,
-    reason = maybe_text,
-    paths = list(text),
-  })),
-  checks = list(
-    object({ kind = typed("string", "check"), status = text, command = maybe_text, edits_since = count })
-  ),
-  false_claim = optional(object({ kind = typed("string", "check"), command = maybe_text })),
   prompts = list(text),
-  notes = list(text),
 })
 
 ---@param json string
@@ -176,29 +165,11 @@ function M.parse(json)
   return shape(value)
 end
 
+---A verdict is news once for each *edition*. The binary begins another when its findings get worse.
 ---@param verdict jevlens.Verdict
----@return jevlens.File[]
-function M.flagged(verdict)
-  return vim.tbl_filter(function(file)
-    return file.flagged or file.kind == "unjudged"
-  end, verdict.files)
-end
-
----@param verdict jevlens.Verdict
----@return jevlens.File[]
-function M.unjudged(verdict)
-  return vim.tbl_filter(function(file)
-    return file.kind == "unjudged"
-  end, verdict.files)
-end
-
----@param verdict jevlens.Verdict
----@param outcome string
----@return jevlens.Rule[]
-function M.rules(verdict, outcome)
-  return vim.tbl_filter(function(rule)
-    return rule.outcome == outcome
-  end, verdict.rules)
+---@return string
+function M.edition(verdict)
+  return ("%s:%s"):format(verdict.id, verdict.alert_revision)
 end
 
 ---@param verdict jevlens.Verdict
@@ -219,6 +190,17 @@ function M.reasons(file)
   end, file.reasons)
 end
 
+---The line of a file's first flagged hunk.
+---@param file jevlens.File
+---@return integer?
+function M.flagged_line(file)
+  for _, hunk in ipairs(file.hunks) do
+    if hunk.flagged then
+      return hunk.line
+    end
+  end
+end
+
 ---The debris of one file, or of all.
 ---@param verdict jevlens.Verdict
 ---@param path? string
@@ -227,32 +209,6 @@ function M.debris(verdict, path)
   return vim.tbl_filter(function(item)
     return path == nil or item.file == path
   end, verdict.debris)
-end
-
----@param verdict jevlens.Verdict
----@return jevlens.Check[]
-function M.failing_checks(verdict)
-  return vim.tbl_filter(function(check)
-    return check.status == "failed"
-  end, verdict.checks)
-end
-
----Whether the agent broke a rule or misreported a check.
----@param verdict jevlens.Verdict
----@return boolean
-function M.is_alarming(verdict)
-  return verdict.false_claim ~= nil or #M.rules(verdict, "FAIL") > 0
-end
-
----Whether nothing needs the person. An `ok` that one of its own rows contradicts does not count.
----@param verdict jevlens.Verdict
----@return boolean
-function M.is_green(verdict)
-  return verdict.look.verdict == "ok"
-    and verdict.judge.backend ~= "local"
-    and not verdict.judge.failed
-    and #M.flagged(verdict) + #verdict.unverified == 0
-    and not M.is_alarming(verdict)
 end
 
 return M

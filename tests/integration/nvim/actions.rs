@@ -10,7 +10,7 @@ fn a_harmless_turn_gets_a_line_and_a_risky_one_the_popup_which_r_clears() {
         let scene = Scene::new();
         let editor = neovim.start(&scene);
         scene.turn(&[("notes.py", "LIMIT = 3\n")]);
-        assert_eq!(editor.wait_for_message("nothing needs you").1, INFO);
+        assert_eq!(editor.wait_for_message("nothing needs a look").1, INFO);
         scene.usual_turn();
         assert!(
             editor
@@ -39,7 +39,7 @@ fn x_marks_one_file_reviewed_and_only_its_later_changes_come_back() {
         editor.wait_until("require('jev-lens').pending() == nil");
 
         scene.turn(&[("auth.py", &format!("{AUTH_EDITED}MODE = 'DANGER'\n"))]);
-        editor.wait_for("1 file  +1 -0");
+        editor.wait_for("1 file +1 -0");
     });
 }
 
@@ -73,7 +73,7 @@ fn saving_a_file_makes_the_verdict_stale_and_capital_r_judges_again() {
         editor.press(":edit auth.py<CR>:2s/DANGER/root/<CR>:write<CR>");
         editor.wait_until("require('jev-lens').statusline():find('stale') ~= nil");
         editor.press(":JevLens<CR>");
-        editor.wait_for("stale  look: yes");
+        editor.wait_for("stale  needs a look");
         editor.press("R");
         editor.wait_for("partly yours");
         editor.wait_while("stale");

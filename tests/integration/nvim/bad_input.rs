@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::editor::{ERROR, POPUP, in_each_neovim};
-use super::verdicts::{With, crowded, green, look, project, publish};
+use super::verdicts::{With, crowded, green, look, project, publish, unlabelled, with_a_hunk};
+use crate::support::sandbox::BINARY;
+use crate::viewer::scene::Scene;
 
 #[test]
 fn a_half_written_verdict_gets_one_message_and_is_never_green() {
@@ -35,6 +37,48 @@ fn a_newer_verdict_asks_for_a_newer_plugin() {
     });
 }
 
+#[test]
+fn the_binary_is_asked_to_write_an_unlabelled_verdict_again() {
+    in_each_neovim(|neovim| {
+        let scene = Scene::judged();
+        publish(&scene, unlabelled(scene.verdict()));
+        // Nor did that release note in state.json which verdict it had written.
+        let state = scene.projection("state.json");
+        let state = state.with(json!({ "verdict": null }));
+        scene.write(scene.repo_data().join("state.json"), state.to_string());
+        let editor = neovim.start(&scene);
+        editor.wait_for("● auth.py");
+        assert!(editor.messages().is_empty());
+    });
+}
+
+#[test]
+fn a_verdict_that_stays_unlabelled_is_never_green_and_the_binary_is_called_too_old() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, unlabelled(green()));
+        let script = "echo $1 >> ~/commands; exec \"$0\" \"$@\"";
+        let options = format!("poll_ms = 20, cmd = {{ 'sh', '-c', {script:?}, {BINARY:?} }}");
+        let editor = neovim.start_with(&sandbox, &options);
+        editor.wait_for_message("the jev-lens binary is too old");
+        editor.assert_no_popup();
+        assert_eq!(editor.messages().len(), 1);
+        assert_eq!(sandbox.read("../commands"), "paths\nshow\n");
+        let status = editor.eval("{ require('jev-lens').status() }");
+        assert_eq!(status, json!(["lens: unreadable", "JevLensFailed"]));
+    });
+}
+
+#[test]
+fn a_binary_without_the_paths_command_is_called_too_old() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        let options = format!("cmd = {{ {BINARY:?}, 'a-later-command' }}");
+        let editor = neovim.start_with(&sandbox, &options);
+        editor.wait_for_message("the jev-lens binary is too old");
+    });
+}
+
 /// The JSON pointer of every value inside `value`.
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
@@ -51,9 +95,14 @@ fn pointers(value: &Value, at: &str) -> Vec<String> {
 
 #[test]
 fn null_or_a_wrong_type_in_any_field_raises_no_error() {
-    let verdict = crowded();
+    let verdict = with_a_hunk(crowded(), "src/app.ts", 6);
     let mut damaged = Vec::new();
-    for pointer in pointers(&verdict, "") {
+    let mut pointers = pointers(&verdict, "");
+    // The items of a list are all read alike, so one of each field will do.
+    let field = |pointer: &String| pointer.replace(|c: char| c.is_ascii_digit(), "");
+    pointers.sort_by_key(field);
+    pointers.dedup_by_key(|pointer| field(pointer));
+    for pointer in pointers {
         for junk in [
             json!(null),
             json!(-1e30),
@@ -75,7 +124,7 @@ fn null_or_a_wrong_type_in_any_field_raises_no_error() {
                 "local lens = require('jev-lens')
                  lens.show()
                  local verdict = lens.pending()
-                 local line = verdict and require('jev-lens.wording').line(verdict) or ''
+                 local line = verdict and verdict.headline or ''
                  return table.concat(vim.fn.getline(1, '$')) .. lens.statusline() .. line",
             );
             let screen = screen.as_str().unwrap();
@@ -110,13 +159,25 @@ fn a_missing_binary_gets_one_message_with_the_remedy() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         publish(&sandbox, look());
-        let editor = neovim.start_with(&sandbox, "judge_cmd = { '/nowhere/jev-lens', 'judge' }");
+        let link = sandbox.home.join("jev-lens");
+        let options = format!("judge_cmd = {{ {link:?}, 'judge' }}");
+        let editor = neovim.start_with(&sandbox, &options);
+        let cannot_run = format!("cannot run `{}`", link.display());
+        let remedy = "install it, or set `cmd` in setup()";
+        assert!(editor.wait_for_message(&cannot_run).0.ends_with(remedy));
+        editor.assert_no_popup();
+        assert_eq!(editor.messages().len(), 1);
+
+        std::os::unix::fs::symlink(BINARY, &link).unwrap();
+        editor.run("vim.cmd.doautocmd('FocusGained')");
+        editor.wait_for(POPUP);
+        std::fs::remove_file(&link).unwrap();
         for key in ["r", "x", "R", "c", "f", "q"] {
             editor.wait_for(POPUP);
             editor.run("said = {}");
             editor.press(key);
-            let message = editor.wait_for_message("cannot run `/nowhere/jev-lens`");
-            assert!(message.0.ends_with("install it, or set `cmd` in setup()"));
+            let message = editor.wait_for_message(&cannot_run);
+            assert!(message.0.ends_with(remedy));
             assert_eq!(editor.messages().iter().filter(|m| m.1 == ERROR).count(), 1);
         }
         editor.wait_while(POPUP);

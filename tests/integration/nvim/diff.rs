@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::editor::{Editor, POPUP, in_each_neovim};
+use super::verdicts::{look, project, publish, with_a_hunk};
 use crate::support::agent::{Agent, row};
 use crate::viewer::scene::{AUTH, AUTH_EDITED, Scene};
 
@@ -47,6 +48,27 @@ fn the_diff_opens_at_the_first_reason_and_closing_it_returns_to_the_popup() {
             editor.eval("{ vim.fn.tabpagenr('$'), vim.wo.diff, vim.wo.foldmethod }"),
             json!([1, false, "manual"])
         );
+    });
+}
+
+#[test]
+fn with_no_reason_that_has_a_line_the_diff_opens_at_the_first_flagged_hunk() {
+    in_each_neovim(|neovim| {
+        for (path, hunk, line) in [("src/app.ts", 5, 5), ("src/auth/session.ts", 3, 2)] {
+            let sandbox = project();
+            let mut verdict = with_a_hunk(look(), path, hunk);
+            // A new file's diff needs no journal.
+            for file in verdict["files"].as_array_mut().unwrap() {
+                file["status"] = "A".into();
+            }
+            publish(&sandbox, verdict);
+            let editor = neovim.start(&sandbox);
+            editor.wait_for(&format!("at line {hunk} in refresh"));
+            editor.select(path);
+            editor.press("l");
+            editor.wait_until("vim.wo.diff");
+            assert_eq!(editor.eval("vim.fn.line('.')"), line, "{path}");
+        }
     });
 }
 

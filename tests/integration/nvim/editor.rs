@@ -74,7 +74,7 @@ impl Neovim {
         let editor = Editor {
             relay: RefCell::new((relay, replies)),
         };
-        editor.wait_until("package.loaded['jev-lens.lens'] ~= nil");
+        editor.wait_until("require('jev-lens.lens').is_ready()");
         editor
     }
 }
@@ -130,6 +130,23 @@ impl Editor {
         let screen = self.wait_for(POPUP);
         let framed = |line: &str| Some(line[line.find(['╭', '│', '╰'])?..].to_owned() + "\n");
         screen.lines().filter_map(framed).collect()
+    }
+
+    /// Each coloured piece of the current buffer, with its highlight group.
+    pub fn highlights(&self) -> Vec<(String, String)> {
+        let pieces = self.eval(
+            "vim.tbl_map(function(mark)
+               local line = vim.fn.getline(mark[2] + 1)
+               return { vim.trim(line:sub(mark[3] + 1, mark[4].end_col)), mark[4].hl_group }
+             end, vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))",
+        );
+        serde_json::from_value(pieces).unwrap()
+    }
+
+    /// The group that colours `text`, which must be a whole piece.
+    pub fn highlight_of(&self, text: &str) -> Option<String> {
+        let mut pieces = self.highlights().into_iter();
+        Some(pieces.find(|piece| piece.0 == text)?.1)
     }
 
     pub fn messages(&self) -> Vec<Message> {

@@ -1,9 +1,10 @@
 //! Diagnostics, the quickfix list, the help and the health check.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::editor::in_each_neovim;
-use super::verdicts::{APP, With, crowded, look, project, publish};
+use super::verdicts::{APP, With, crowded, look, project, publish, with_a_hunk};
+use crate::support::agent::row;
 
 const DIAGNOSTICS: &str =
     "vim.tbl_map(function(d) return (d.lnum + 1) .. ' ' .. d.message end, vim.diagnostic.get(0))";
@@ -16,7 +17,10 @@ fn findings_become_diagnostics_until_the_verdict_is_reviewed() {
         let editor = neovim.start_with(&sandbox, "on_startup = false");
         editor.press(":edit src/auth/session.ts<CR>");
         editor.wait_until("#vim.diagnostic.get(0) > 0");
-        let expected = json!(["2 the check `token.expired` was removed"]);
+        let verdict = crowded();
+        let reasons = row(&verdict, "src/auth/session.ts")["reasons"].as_array();
+        let describe = |it: &Value| format!("{} {}", it["line"], it["text"].as_str().unwrap());
+        let expected: Value = reasons.unwrap().iter().map(describe).collect();
         assert_eq!(editor.eval(DIAGNOSTICS), expected);
         publish(&sandbox, crowded().with(json!({ "reviewed": true })));
         editor.wait_until("#vim.diagnostic.get() + #vim.fn.getqflist() == 0");
@@ -28,11 +32,14 @@ fn debris_is_not_marked_on_a_line_that_has_changed_since() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         sandbox.write("src/app.ts", APP.replace("console.log", "save"));
-        publish(&sandbox, look());
+        publish(&sandbox, with_a_hunk(look(), "src/app.ts", 5));
         let editor = neovim.start_with(&sandbox, "on_startup = false");
         editor.press(":edit src/app.ts<CR>");
         editor.wait_until("#vim.diagnostic.get(0) > 0");
-        assert_eq!(editor.eval(DIAGNOSTICS), json!(["2 leftover comment"]));
+        assert_eq!(
+            editor.eval(DIAGNOSTICS),
+            json!(["5 debris? at line 5 in refresh", "2 debris: comment 0.92"])
+        );
     });
 }
 
@@ -46,10 +53,12 @@ fn the_quickfix_list_gets_the_findings_without_losing_the_person_s_own_list() {
         publish(&sandbox, crowded());
         editor.popup();
         assert_eq!(editor.eval("vim.fn.getqflist()[1].text"), "my item");
-        editor.press("Q");
-        let screen = editor.wait_for("leftover log: console.log(s);");
+        editor.press("Q<C-w>_");
+        let screen = editor.wait_for("0.92: console.log('DEBUG', s);");
         assert!(
-            screen.contains("src/auth/session.ts|2 warning| the check"),
+            screen.contains("src/auth/session.ts|2 warning| check removed")
+                && screen.contains("src/app.ts|1 error| rules: FAIL ARCH-001")
+                && screen.contains("src/app.ts|5 warning| unverified: "),
             "{screen}"
         );
         editor.press(":colder<CR>");

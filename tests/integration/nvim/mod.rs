@@ -3,10 +3,12 @@
 mod actions;
 mod bad_input;
 mod diff;
-mod editor;
+pub mod editor;
 mod findings;
 mod interop;
+mod paths;
 mod popup;
 mod routing;
+pub mod script;
 mod strip;
 mod verdicts;

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::editor::{POPUP, in_each_neovim};
-use super::verdicts::{With, crowded, green, look, project, publish};
+use super::editor::{POPUP, WARN, in_each_neovim};
+use super::verdicts::{With, crowded, failed, green, look, project, publish, with_a_hunk};
+use crate::support::sandbox::BINARY;
 use crate::viewer::terminal::Terminal;
 
 #[test]
@@ -11,10 +12,12 @@ fn the_popup_shows_every_kind_of_row_in_a_wide_window_and_in_a_narrow_one() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         let editor = neovim.start(&sandbox);
-        publish(&sandbox, crowded());
+        publish(&sandbox, with_a_hunk(crowded(), "src/app.ts", 6));
+        editor.resize(110, 50);
+        editor.wait_for("q dismiss");
         insta::allow_duplicates! {
             insta::assert_snapshot!("wide", editor.popup());
-            editor.resize(60, 36);
+            editor.resize(60, 50);
             editor.wait_for("\n╭ jev-lens ");
             editor.wait_for("\n│ q dismiss");
             insta::assert_snapshot!("narrow", editor.popup());
@@ -23,28 +26,55 @@ fn the_popup_shows_every_kind_of_row_in_a_wide_window_and_in_a_narrow_one() {
 }
 
 #[test]
-fn unjudged_local_and_failed_verdicts_each_look_different_from_green() {
-    let unjudged = json!({ "look": { "verdict": "unsure" }, "files": [{ "path": "big.sql", "kind": "unjudged" }] });
-    let local = json!({ "judge": { "backend": "local", "error": "no API key" } });
-    let failed = json!({ "judge": { "backend": "local", "error": "HTTP 500", "failed": true } });
+fn labels_are_coloured_by_their_tone() {
+    let mut local = failed();
+    local["judge"]["failed"] = false.into();
     let cases = [
-        (json!({}), "look: no 0.03", "JevLensOk"),
-        (unjudged, "look: 1 not judged", "JevLensUnjudged"),
-        (local, "local ranking", "JevLensLocal"),
-        (failed, "Jev failed", "JevLensFailed"),
+        (green(), "nothing needs a look", "JevLensOk"),
+        (green(), "+1", "JevLensAdded"),
+        (green(), "-0", "JevLensRemoved"),
+        (look(), "needs a look", "JevLensLook"),
+        (look(), "0.88", "JevLensLook"),
+        (look(), "0.12", "JevLensMuted"),
+        (crowded(), "not judged", "JevLensUnjudged"),
+        (crowded(), "! unverified", "JevLensUnsure"),
+        (crowded(), "stale", "JevLensStale"),
+        (failed(), "Jev failed", "JevLensFailed"),
+        (local, "Jev failed", "JevLensLocal"),
     ];
     in_each_neovim(|neovim| {
         let sandbox = project();
-        publish(&sandbox, look());
         let editor = neovim.start(&sandbox);
-        editor.wait_for(POPUP);
-        for (fields, header, group) in &cases {
-            publish(&sandbox, green().with(fields.clone()));
-            editor.wait_for(header);
-            let at_header =
-                "vim.inspect_pos(0, 0, #vim.fn.getline(1) - 1).extmarks[1].opts.hl_group";
-            assert_eq!(editor.eval(at_header), *group);
+        for (verdict, text, group) in &cases {
+            publish(&sandbox, verdict);
+            editor.run("require('jev-lens').show()");
+            assert_eq!(editor.highlight_of(text).as_deref(), Some(*group), "{text}");
         }
+    });
+}
+
+#[test]
+fn an_unknown_tone_or_topic_is_drawn_plainly() {
+    let mut verdict = green();
+    verdict["labels"]["tone"] = "rosy".into();
+    verdict["files"][0]["labels"]["tone"] = "rosy".into();
+    verdict["labels"]["remarks"] = json!([
+        { "topic": "weather", "tone": "ok", "text": "fair all day" },
+        { "topic": "note", "tone": "rosy", "text": "at dawn" },
+    ]);
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        publish(&sandbox, &verdict);
+        let editor = neovim.start(&sandbox);
+        assert_eq!(editor.wait_for_message("nothing needs").1, WARN);
+        editor.press(":JevLens<CR>");
+        let screen = editor.wait_for("weather   fair all day");
+        assert!(screen.contains("note  at dawn"), "{screen}");
+        for text in ["nothing needs a look", "0.02", "fair all day", "note"] {
+            assert_eq!(editor.highlight_of(text), None, "{text}");
+        }
+        let status = editor.eval("{ require('jev-lens').status() }");
+        assert_eq!(status[1], "StatusLine");
     });
 }
 
@@ -81,8 +111,9 @@ fn keys_can_be_changed_or_turned_off() {
         let options = "keys = { jump = 'gs', send = false }, float = { border = 'none' }";
         let editor = neovim.start_with(&sandbox, options);
         assert!(!editor.wait_for("gs session").contains("tell agent"));
+        let line = editor.eval("vim.fn.line('.')");
         editor.press("j");
-        editor.wait_until("vim.fn.getline('.'):find('app.ts') ~= nil");
+        editor.wait_until(&format!("vim.fn.line('.') == {line} + 1"));
         editor.press("gs");
         editor.wait_for_message("neither tmux nor this Neovim");
     });
@@ -129,7 +160,8 @@ fn an_action_does_not_block_the_editor() {
         publish(&sandbox, look());
         let script =
             "echo \"$@\" > ~/arguments; until [ -e ~/go ] || [ ! -d ~ ]; do sleep 0.02; done";
-        let options = format!("judge_cmd = {{ 'sh', '-c', {script:?}, 'slow-judge' }}");
+        let options =
+            format!("cmd = {BINARY:?}, judge_cmd = {{ 'sh', '-c', {script:?}, 'slow-judge' }}");
         let editor = neovim.start_with(&sandbox, &options);
         editor.wait_for(POPUP);
         editor.press("R");
@@ -163,8 +195,8 @@ fn j_switches_to_the_session_s_tmux_pane() {
 #[test]
 fn the_feedback_and_send_keys_name_the_row_under_the_cursor() {
     let cases = [
-        ("ARCH-001", "f", "feedback --rule=ARCH-001 wrong"),
-        ("ARCH-001", "c", "send --"),
+        ("FAIL ARCH-001", "f", "feedback --rule=ARCH-001 wrong"),
+        ("FAIL ARCH-001", "c", "send --"),
         (
             "session.ts",
             "F",
@@ -186,10 +218,11 @@ fn the_feedback_and_send_keys_name_the_row_under_the_cursor() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         publish(&sandbox, crowded());
-        let script = "name=$1; shift 3; [ $name = show ] || echo $name \"$@\" | tee ~/arguments";
+        let script = "[ $1 = paths ] && exec \"$0\" \"$@\"; \
+                      name=$1; shift 3; [ $name = show ] || echo $name \"$@\" | tee ~/arguments";
         let editor = neovim.start_with(
             &sandbox,
-            &format!("cmd = {{ 'sh', '-c', {script:?}, 'recorder' }}"),
+            &format!("cmd = {{ 'sh', '-c', {script:?}, {BINARY:?} }}"),
         );
         for (row, key, expected) in cases {
             editor.run("said = {}");

@@ -2,18 +2,11 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::editor::{ERROR, Editor, INFO, POPUP, WARN, in_each_neovim};
-use super::verdicts::{With, green, look, project, publish};
+use super::verdicts::{With, failed, green, look, project, publish};
 use crate::support::sandbox::Sandbox;
-
-fn each_file(mut verdict: Value, field: &str, value: Value) -> Value {
-    for file in verdict["files"].as_array_mut().unwrap() {
-        file[field] = value.clone();
-    }
-    verdict
-}
 
 fn hide(editor: &Editor) {
     editor.wait_for(POPUP);
@@ -22,72 +15,88 @@ fn hide(editor: &Editor) {
 }
 
 #[test]
-fn a_verdict_that_needs_no_interruption_gets_one_line() {
-    let unsure = || green().with(json!({ "look": { "p_ok": 0.7, "verdict": "unsure" } }));
-    let local = json!({ "judge": { "backend": "local", "error": "no API key" } });
-    let failed = json!({ "judge": { "backend": "local", "error": "HTTP 500", "failed": true } });
-    let unavailable = json!({ "rules": [{ "id": "A-1", "outcome": "UNAVAILABLE" }] });
-    let flagged = "look at src/auth/session.ts and 1 more";
-    #[rustfmt::skip]
+fn a_verdict_that_does_not_interrupt_gets_its_headline() {
+    let quiet = look().with(json!({ "interrupt": false }));
     let cases = [
-        (green(), "nothing needs you (p_ok 0.97) · skipped pnpm-lock.yaml", INFO, "lens: ok"),
-        (green().with(json!({ "stale": true })), "stale · nothing needs you", WARN, "lens: ok, stale"),
-        (unsure(), "uneasy (p_ok 0.70), no file stands out", WARN, "lens: unsure"),
-        (unsure().with(local), "local ranking only · no file stands out", WARN, "lens: local"),
-        (unsure().with(failed), "Jev failed · no file stands out", ERROR, "lens: Jev failed"),
-        (unsure().with(unavailable), "rule A-1 not checked", WARN, "lens: unsure"),
-        (look().with(json!({ "notify_only": "tiny" })), "tiny change", WARN, "lens: 2 to look at"),
-        (look().with(json!({ "notify_only": "strip" })), "after the strip", WARN, "lens: 2 to look at"),
-        (each_file(look(), "kind", json!("cosmetic")), flagged, WARN, "lens: 2 to look at"),
-        (each_file(look(), "dismissed", json!(true)), flagged, WARN, "lens: 2 to look at"),
+        (green(), INFO, "ok"),
+        (
+            failed().with(json!({ "id": "failed" })),
+            ERROR,
+            "Jev failed",
+        ),
+        (quiet, WARN, "2 to look at"),
     ];
     in_each_neovim(|neovim| {
         let sandbox = project();
         let editor = neovim.start(&sandbox);
-        for (index, (verdict, line, level, status)) in cases.iter().enumerate() {
+        for (verdict, level, status) in &cases {
             editor.run("said = {}");
-            let id = json!({ "id": index.to_string() });
-            publish(&sandbox, verdict.clone().with(id));
-            assert_eq!(editor.wait_for_message(line).1, *level, "{line}");
+            publish(&sandbox, verdict);
+            let line = format!("jev-lens: {}", verdict["headline"].as_str().unwrap());
+            assert_eq!(editor.wait_for_message(&line).1, *level, "{line}");
             assert_eq!(editor.messages().len(), 1);
-            assert_eq!(editor.eval("require('jev-lens').statusline()"), *status);
+            let shown = editor.eval("require('jev-lens').statusline()");
+            assert!(shown.as_str().unwrap().ends_with(status), "{shown}");
         }
         editor.assert_no_popup();
     });
 }
 
 #[test]
-fn a_failed_rule_a_false_claim_or_an_unverified_change_opens_the_popup_with_no_file_flagged() {
-    let cases = [
-        json!({ "rules": [{ "id": "ARCH-001", "outcome": "FAIL", "paths": ["src/app.ts"] }] }),
-        json!({ "false_claim": { "kind": "test", "command": "npm test", "p": 0.9 } }),
-        json!({ "unverified": [{ "file": "src/app.ts", "line": 4, "summary": "new branch" }] }),
-    ];
-    let rows = [
-        "FAIL ARCH-001",
-        "`npm test` passed, and it did not",
-        "unverified src/app.ts:4",
-    ];
+fn interrupt_alone_opens_the_popup() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         let editor = neovim.start(&sandbox);
-        for (fields, row) in cases.iter().zip(rows) {
-            let quiet = json!({ "id": row, "notify_only": "tiny" });
-            publish(&sandbox, green().with(fields.clone()).with(quiet));
-            assert!(!editor.wait_for(row).contains("look: no"));
-            hide(&editor);
-        }
+        let fields = json!({ "interrupt": true, "notify_only": "tiny" });
+        publish(&sandbox, green().with(fields));
+        editor.wait_for(POPUP);
+        assert!(editor.messages().is_empty());
     });
 }
 
 #[test]
-fn a_flagged_file_is_never_called_green() {
+fn a_verdict_that_goes_and_comes_back_stale_is_not_announced_again() {
     in_each_neovim(|neovim| {
         let sandbox = project();
+        publish(&sandbox, look());
         let editor = neovim.start(&sandbox);
-        publish(&sandbox, look().with(json!({ "look": green()["look"] })));
-        editor.wait_for("look: unsure");
+        hide(&editor);
+        editor.wait_until("#vim.fn.getqflist() > 0");
+        fs::remove_file(sandbox.repo_data().join("verdict.json")).unwrap();
+        editor.wait_until("#vim.fn.getqflist() == 0");
+        publish(&sandbox, look().with(json!({ "stale": true })));
+        editor.wait_until("#vim.fn.getqflist() > 0");
+        editor.assert_no_popup();
         assert!(editor.messages().is_empty());
+    });
+}
+
+#[test]
+fn a_popup_that_is_waiting_or_open_outlasts_a_moment_without_the_file() {
+    in_each_neovim(|neovim| {
+        let sandbox = project();
+        let file = sandbox.repo_data().join("verdict.json");
+        let editor = neovim.start(&sandbox);
+        editor.press("i");
+        editor.wait_for("INSERT");
+        publish(&sandbox, look());
+        editor.wait_until("#vim.fn.getqflist() > 0");
+        fs::remove_file(&file).unwrap();
+        editor.wait_until("#vim.fn.getqflist() == 0");
+        publish(&sandbox, look());
+        editor.press("<Esc>");
+        editor.wait_for(POPUP);
+
+        // The editor's clock stands still meanwhile, so a slow machine cannot lengthen the moment.
+        editor.run(&format!(
+            "local file, clock, now = {file:?}, vim.uv.now, vim.uv.now()
+             vim.uv.now = function() return now end
+             os.rename(file, file .. '.away')
+             vim.wait(100)
+             os.rename(file .. '.away', file)
+             vim.uv.now = clock"
+        ));
+        assert_eq!(editor.eval("vim.bo.filetype"), "jev-lens");
     });
 }
 
@@ -121,10 +130,10 @@ fn shadow_and_reviewed_verdicts_are_not_pending() {
         assert!(editor.messages().is_empty());
 
         let editor = neovim.start_with(&sandbox, "show_shadow = true");
-        editor.wait_for(POPUP);
-        assert_eq!(editor.eval(pending)["tree"], "t");
+        editor.wait_for("shadow");
+        assert_eq!(editor.eval(pending)["tree"], look()["tree"]);
         let state = sandbox.repo_data().join("state.json");
-        fs::write(state, r#"{"reviewed_id":"look"}"#).unwrap();
+        fs::write(state, json!({ "reviewed_id": look()["id"] }).to_string()).unwrap();
         editor.wait_while(POPUP);
     });
 }
@@ -177,7 +186,7 @@ fn a_popup_that_was_waiting_is_dropped_when_a_green_verdict_follows() {
         publish(&sandbox, look());
         editor.wait_until("#vim.fn.getqflist() > 0");
         publish(&sandbox, green());
-        editor.wait_for_message("nothing needs you");
+        editor.wait_for_message("nothing needs a look");
         editor.press("<Esc>");
         editor.assert_no_popup();
     });
@@ -211,7 +220,7 @@ fn watching_creates_nothing_and_outlives_the_data_directory() {
         fs::remove_dir_all(&sandbox.data).unwrap();
         editor.wait_while(POPUP);
         publish(&sandbox, green());
-        editor.wait_for_message("nothing needs you");
+        editor.wait_for_message("nothing needs a look");
     });
 }
 
