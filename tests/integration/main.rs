@@ -15,4 +15,5 @@ mod replay;
 mod rules;
 mod signals;
 pub mod support;
+mod surfaces;
 mod viewer;
