@@ -51,6 +51,8 @@ impl Neovim {
         let init = sandbox.home.join("init.lua");
         let source = format!(
             "vim.opt.runtimepath:prepend({ROOT:?})
+             -- Opening a Python file would otherwise search for an interpreter, which is slow.
+             vim.g.loaded_python3_provider = 0
              said = {{}}
              require('jev-lens').setup({{
                judge_cmd = {{ {BINARY:?}, 'judge' }},
