@@ -48,15 +48,20 @@ local CALM = { ok = true, plain = true, muted = true }
 ---@param chunks jevlens.Chunk[]
 ---@return integer
 local function width_of(chunks)
-  return vim.iter(chunks):fold(0, function(sum, chunk)
-    return sum + text.width(chunk[1])
-  end)
+  local width = 0
+  for _, chunk in ipairs(chunks) do
+    width = width + text.width(chunk[1])
+  end
+  return width
 end
 
 ---@param chunks jevlens.Chunk[]
 ---@param width integer
 ---@return jevlens.Chunk[]
 local function cut(chunks, width)
+  if width_of(chunks) <= width then
+    return chunks
+  end
   local kept = {}
   for _, chunk in ipairs(chunks) do
     table.insert(kept, { text.cut(chunk[1], width), chunk[2] })

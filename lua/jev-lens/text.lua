@@ -2,17 +2,23 @@
 
 local M = {}
 
+---Anchored, this is quicker than a search for any other character.
+---@param text string
+local function is_plain(text)
+  return text:find("^[ -~]*$") ~= nil
+end
+
 ---@param text string
 ---@return integer
 function M.width(text)
-  return text:find("[^ -~]") and vim.api.nvim_strwidth(text) or #text
+  return is_plain(text) and #text or vim.api.nvim_strwidth(text)
 end
 
 ---`text` as one line, with control characters spelled out.
 ---@param text string
 ---@return string
 function M.printable(text)
-  if not text:find("[^ -~]") then
+  if is_plain(text) then
     return text
   end
   return vim.fn.strtrans((text:gsub("[\t\r\n%z]", " ")))

@@ -71,7 +71,7 @@ local function typed(kind, default)
       return default
     end
     -- Vim's functions take a string with a NUL in it for a blob.
-    return kind == "string" and (value:gsub("%z", " ")) or value
+    return kind == "string" and value:find("\0", 1, true) and (value:gsub("%z", " ")) or value
   end
 end
 
@@ -83,7 +83,11 @@ end
 
 local function list(item)
   return function(value)
-    return vim.tbl_map(item, vim.islist(value) and value or {})
+    local items = {}
+    for index, each in ipairs(type(value) == "table" and value or {}) do
+      items[index] = item(each)
+    end
+    return items
   end
 end
 
