@@ -69,6 +69,7 @@ local function load(repo)
   elseif verdict.labels.answer == "" then
     return { problem = binary.TOO_OLD, unlabelled = verdicts.edition(verdict) }
   end
+  verdict.interrupt = verdict.interrupt or verdict.would_interrupt
   return { verdict = verdict }
 end
 

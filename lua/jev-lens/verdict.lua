@@ -54,6 +54,7 @@ local M = {}
 ---@field reviewed boolean
 ---@field stale boolean
 ---@field interrupt boolean
+---@field would_interrupt boolean In shadow mode, what `interrupt` would have been.
 ---@field headline string
 ---@field blockers table[]
 ---@field labels jevlens.Labels
@@ -112,6 +113,7 @@ local shape = object({
   reviewed = flag,
   stale = flag,
   interrupt = flag,
+  would_interrupt = flag,
   headline = text,
   blockers = list(object({})),
   labels = object({

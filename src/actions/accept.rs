@@ -16,6 +16,15 @@ use crate::{platform, text};
 /// Looks at the repository again, so that the verdict knows of later edits and commits.
 /// Returns whether the agent has pending work in a tree that no judge has seen.
 pub fn refresh(store: &Store) -> Result<bool> {
+    // What was recorded can still be shown, and may be the verdict on this very fault.
+    look_again(store).or_else(|error| {
+        tracing::error!("cannot look at the working tree: {error:#}");
+        store.recover_from(&error);
+        store.pending_verdict().map(|_| true)
+    })
+}
+
+fn look_again(store: &Store) -> Result<bool> {
     if !store.exists() || store.state()?.position.is_none() {
         return Ok(false);
     }

@@ -142,11 +142,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 await_workers()
             })?;
         }
-        unseen_work = accept::refresh(&store).or_else(|error| {
-            tracing::error!("cannot look at the working tree: {error:#}");
-            store.recover_from(&error);
-            store.pending_verdict().map(|_| true)
-        })?;
+        unseen_work = accept::refresh(&store)?;
         let state = store.state()?;
         worker::revive(&store, &state)?;
         judging = !state.unjudged_stops.is_empty();

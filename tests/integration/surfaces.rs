@@ -1,7 +1,5 @@
 //! The same verdicts through every surface, each of which must say what the verdict says.
 
-use std::fs;
-
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -333,13 +331,12 @@ fn a_green_that_has_gone_stale() {
 fn a_fault() {
     let scene = scene();
     let agent = at_work(&scene, CALM);
-    let index = fs::read(scene.repo.join(".git/index")).unwrap();
+
     let junk = "not an index, and long enough to be read as one";
     scene.write(".git/index", junk);
     agent.stop();
     scene.verdict();
-    // The viewer does not start while git cannot be read.
-    scene.write(".git/index", index);
+
     check(&scene, &["fault"], true, "Nothing was judged");
 }
 

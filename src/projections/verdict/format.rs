@@ -40,6 +40,9 @@ pub struct Verdict {
     pub blockers: Vec<Blocker>,
     /// There is something new that deserves a popup.
     pub interrupt: bool,
+    /// In shadow mode, which never interrupts, what `interrupt` would have been.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub would_interrupt: bool,
     pub labels: Labels,
     pub judge: Judge,
     pub summary: Summary,

@@ -258,6 +258,8 @@ fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
     let debris = file.debris.iter().map(|(kind, &n)| count(n, kind.noun()));
     let debris = debris.collect::<Vec<_>>().join(", ");
     let asides = [
+        // Otherwise its score would be taken for Jev's.
+        (file.flagged_by == Some(Flag::Signal) && !file.local).then_some("flagged by a signal"),
         (file.status == Status::Added).then_some("new"),
         (file.status == Status::Deleted).then_some("deleted"),
         (file.author == Author::Person).then_some("your edit"),

@@ -88,6 +88,7 @@ pub fn compose(state: &State, last: &LastRun, policy: Policy) -> Option<Verdict>
         headline: String::new(),
         blockers: Vec::new(),
         interrupt: false,
+        would_interrupt: false,
         labels: Labels::default(),
         judge: run.judge.clone(),
         summary: Summary {
@@ -115,13 +116,16 @@ pub fn compose(state: &State, last: &LastRun, policy: Policy) -> Option<Verdict>
         notes: state.warnings(),
         notify_only: None,
         reviewed: current.reviewed,
-        stale: state.is_stale(),
+        // A fault saw no tree that could have changed.
+        stale: state.is_stale() && !(run.judge.failed && run.files.is_empty()),
     };
     let chance = Chance::of(&verdict, &evidence, run, &policy);
     verdict.blockers = blockers::all(&verdict, state, &chance, &policy);
     verdict.look = chance.look(&verdict.blockers, &policy);
     verdict.notify_only = notify_only(&verdict, current, &evidence, run, &policy);
-    verdict.interrupt = interrupts(&verdict) && last.last_dismissal < current.alert_revision;
+    let interrupts = interrupts(&verdict) && last.last_dismissal < current.alert_revision;
+    verdict.interrupt = interrupts && run.mode == Mode::Active;
+    verdict.would_interrupt = interrupts && run.mode == Mode::Shadow;
     Some(verdict)
 }
 
@@ -201,7 +205,7 @@ fn interrupts(verdict: &Verdict) -> bool {
             .iter()
             .any(|row| !is_dismissed(&row.file))
         || verdict.files.iter().any(wants_a_look);
-    is_new && verdict.notify_only.is_none() && verdict.mode == Mode::Active && !verdict.reviewed
+    is_new && verdict.notify_only.is_none() && !verdict.reviewed
 }
 
 /// Keeps `1 - 0.1` from falling short of a threshold of `0.9`.

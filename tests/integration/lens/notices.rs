@@ -37,6 +37,8 @@ fn shadow_mode_writes_the_verdict_and_says_nothing() {
         agent.turn("add a file", || agent.write("new.py", "DANGER = 1\n"))["mode"],
         "shadow"
     );
+    let verdict = sandbox.verdict();
+    assert!(verdict["interrupt"] == false && verdict["would_interrupt"] == true);
     assert!(agent.hook("FileChanged", json!({})).is_null());
     assert_eq!(sandbox.stdout(&["statusline"]), "");
 }

@@ -124,12 +124,16 @@ fn shadow_and_reviewed_verdicts_are_not_pending() {
         let pending = "require('jev-lens').pending()";
         publish(&sandbox, look().with(json!({ "reviewed": true })));
         assert!(editor.eval(pending).is_null());
-        publish(&sandbox, look().with(json!({ "mode": "shadow" })));
+        publish(
+            &sandbox,
+            look().with(json!({ "mode": "shadow", "interrupt": false, "would_interrupt": true })),
+        );
         assert!(editor.eval(pending).is_null());
         editor.assert_no_popup();
         assert!(editor.messages().is_empty());
 
         let editor = neovim.start_with(&sandbox, "show_shadow = true");
+        editor.wait_for(POPUP);
         editor.wait_for("shadow");
         assert_eq!(editor.eval(pending)["tree"], look()["tree"]);
         let state = sandbox.repo_data().join("state.json");
