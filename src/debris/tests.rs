@@ -368,14 +368,14 @@ fn a_line_with_a_secret_is_not_offered() {
 }
 
 #[test]
-fn the_local_model_tells_leftovers_from_reasons() {
+fn the_local_model_tells_debris_from_reasons() {
     let p = |line: &str| {
         let text = format!("def f(id):\n    {line}\n    user = get_user(id)\n    return user\n");
         candidates("a.py", &TextDiff::new("", text))[0]
             .local_p
             .unwrap()
     };
-    for leftover in [
+    for debris in [
         "# Get the user",
         "# user = load(id, cached=True)",
         "# Removed the old lookup",
@@ -384,7 +384,7 @@ fn the_local_model_tells_leftovers_from_reasons() {
         "print(f'id: {id}')",
         "breakpoint()",
     ] {
-        assert!(p(leftover) > 0.7, "{leftover}: {}", p(leftover));
+        assert!(p(debris) > 0.7, "{debris}: {}", p(debris));
     }
     for useful in [
         "# Not cached, because the session may have expired by now.",

@@ -20,9 +20,18 @@ fn fixture(format: u32) -> PathBuf {
 
 #[test]
 fn the_journal_of_format_1_opens_and_verifies() {
+    opens_and_verifies(1);
+}
+
+#[test]
+fn the_journal_of_format_2_opens_and_verifies() {
+    opens_and_verifies(2);
+}
+
+fn opens_and_verifies(format: u32) {
     let sandbox = Sandbox::empty();
     fs::create_dir_all(sandbox.repo_data()).unwrap();
-    fs::copy(fixture(1), sandbox.repo_data().join("journal.db")).unwrap();
+    fs::copy(fixture(format), sandbox.repo_data().join("journal.db")).unwrap();
     let replay = sandbox.json(&["replay", "--verify"]);
     assert_eq!(replay["undecodable"], 0);
     let decisions = ["lens", "rules", "gate", "stop"].map(|it| &replay["lanes"][it]["decisions"]);

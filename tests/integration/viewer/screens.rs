@@ -20,7 +20,7 @@ fn ranked_files_stand_beside_a_diff_with_its_findings_in_place() {
     terminal.press(&["Space"]);
     assert_snapshot!("debris", terminal.wait_for("[ ] debris: comment"));
     terminal.press(&["h", "g"]);
-    assert_snapshot!("overview", terminal.wait_for("judged by"));
+    assert_snapshot!("overview", terminal.wait_for("judge   "));
     terminal.press(&["?"]);
     terminal.wait_for("any key closes this");
 }
