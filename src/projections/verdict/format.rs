@@ -302,9 +302,12 @@ impl fmt::Display for HunkRow {
             0 => write!(f, "line {}", self.line)?,
             _ => write!(f, "lines {}-{}", self.line, self.end_line)?,
         }
-        self.symbol
-            .iter()
-            .try_for_each(|symbol| write!(f, " in {}", text::one_line(symbol)))
+        match self.symbol.as_deref().map(text::one_line) {
+            // A test's title would run into the sentence.
+            Some(title) if title.contains(' ') => write!(f, " in \"{title}\""),
+            Some(name) => write!(f, " in {name}"),
+            None => Ok(()),
+        }
     }
 }
 

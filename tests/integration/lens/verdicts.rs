@@ -158,6 +158,21 @@ fn a_signal_flags_its_own_hunk_and_each_hunk_knows_its_prompt() {
 }
 
 #[test]
+fn a_hunk_in_a_test_is_placed_by_its_quoted_title() {
+    let source =
+        |call: &str| format!("{call}(\"adds up\", () => {{\n  expect(sum()).toBe(2);\n}});\n");
+    let (sandbox, _fake) = project();
+    sandbox.write("sum.test.js", source("test"));
+    sandbox.commit("add a test");
+    let agent = Agent::start(&sandbox, "s");
+    let verdict = agent.turn("make the tests pass", || {
+        agent.write("sum.test.js", source("test.skip"))
+    });
+    let places = &row(&verdict, "sum.test.js")["labels"]["places"];
+    assert_eq!(places, "at line 1 in \"adds up\"");
+}
+
+#[test]
 fn the_turn_is_counted_apart_from_older_work() {
     let (sandbox, _fake) = project();
     let agent = Agent::start(&sandbox, "s");
