@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use tempfile::NamedTempFile;
+
 /// The value of an environment variable, trimmed. Blank means unset.
 pub fn env_var(name: &str) -> Option<String> {
     let value = env::var(name).ok()?;
@@ -52,10 +55,26 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 
 /// Replaces `path` in one step with a file for the owner alone.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
+    stage_beside(path, bytes)?.persist(path)?;
     Ok(())
+}
+
+/// As [`write_private`], for a file that can be made again after a crash.
+///
+/// A rename over a file makes ext4 start writing it to disk, which would be most of a hook's time.
+/// An exchange does not, and where there is none, or no file to exchange with, a rename will do.
+pub fn write_derived(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let file = stage_beside(path, bytes)?;
+    if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_err() {
+        file.persist(path)?;
+    }
+    Ok(())
+}
+
+fn stage_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(bytes)?;
+    Ok(file)
 }
 
 /// Removes a file that may already be gone.

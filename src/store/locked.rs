@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use anyhow::{Context, Result};
 
 use super::on_disk::OnDisk;
-use super::{Caller, Lock, RepoDir, Store, View, decisions_log, derived, spool};
+use super::{Caller, Lock, RepoDir, Store, View, decisions_log, spool};
 use crate::events::{
     Batch, Event, Journal, JournalError, Level, Note, Opened, Reviewed, Seq, Time,
 };
@@ -265,6 +265,6 @@ pub(super) fn write_state(
     dir: &RepoDir,
 ) -> Result<()> {
     let file = state_file::render(state, verdict, &|text| view.text(text));
-    derived::replace(&dir.state(), &file)
+    platform::write_derived(&dir.state(), &file)
         .with_context(|| format!("cannot write {}", dir.state().display()))
 }

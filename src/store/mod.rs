@@ -1,7 +1,6 @@
 //! A repository's data directory: its locks, its spool, the files that the folds make, and expiry.
 
 pub mod decisions_log;
-mod derived;
 pub mod diagnostics;
 pub mod expiry;
 mod export;
