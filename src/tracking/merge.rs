@@ -4,6 +4,7 @@
 //! change's starting point has stay out.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -93,17 +94,41 @@ fn merge_lines<'a>(target: &'a [u8], from: &'a [u8], to: &'a [u8]) -> Vec<&'a [u
         replacements.flat_map(|lines| lines.new).collect()
     };
     let (targets_own, added) = (new_since(target), new_since(to));
+    let replacements = diff::replacements(target, to);
+    let arrivals = |new: &Range<usize>| -> Vec<&[u8]> {
+        let arrived = new.clone().filter(|line| added.contains(line));
+        arrived.map(|line| to_lines[line]).collect()
+    };
+    // Where lines repeat, the three alignments may disagree. Counting keeps the bystanders.
+    let arrived = replacements.iter().flat_map(|lines| arrivals(&lines.new));
+    let mut may_go = surplus(keys::lines(from).into_iter().chain(arrived), &to_lines);
     let (mut merged, mut copied) = (Vec::new(), 0);
-    for Replacement { old, new } in diff::replacements(target, to) {
+    for Replacement { old, new } in &replacements {
         merged.extend(&target_lines[copied..old.start]);
         copied = old.end;
-        let kept = old.filter(|line| targets_own.contains(line));
-        merged.extend(kept.map(|line| target_lines[line]));
-        let arrived = new.filter(|line| added.contains(line));
-        merged.extend(arrived.map(|line| to_lines[line]));
+        for line in old.clone() {
+            match may_go.get_mut(target_lines[line]) {
+                Some(count) if *count > 0 && !targets_own.contains(&line) => *count -= 1,
+                _ => merged.push(target_lines[line]),
+            }
+        }
+        merged.extend(arrivals(new));
     }
     merged.extend(&target_lines[copied..]);
     merged
+}
+
+/// How much more often each line is in `lines` than in `others`.
+fn surplus<'a>(
+    lines: impl IntoIterator<Item = &'a [u8]>,
+    others: &[&'a [u8]],
+) -> HashMap<&'a [u8], isize> {
+    let mut counts = HashMap::new();
+    let others = others.iter().map(|line| (*line, -1));
+    for (line, step) in lines.into_iter().map(|line| (line, 1)).chain(others) {
+        *counts.entry(line).or_default() += step;
+    }
+    counts
 }
 
 fn undo_lines<'a>(target: &'a [u8], from: &'a [u8], to: &'a [u8]) -> Vec<&'a [u8]> {
@@ -114,13 +139,9 @@ fn undo_lines<'a>(target: &'a [u8], from: &'a [u8], to: &'a [u8]) -> Vec<&'a [u8
     let mut merged = merge_lines(target, from, to);
     let mut strays = &texts(from) - &texts(to);
     // Where the line was found in its place, another with its text is someone else's.
-    let (before, after) = (keys::lines(target), merged.clone());
-    let mut counts = HashMap::<&[u8], isize>::new();
-    for (lines, step) in [(before, 1), (after, -1)] {
-        for line in lines {
-            *counts.entry(line.trim_ascii()).or_default() += step;
-        }
-    }
+    let before = keys::lines(target).into_iter().map(<[u8]>::trim_ascii);
+    let after: Vec<&[u8]> = merged.iter().map(|line| line.trim_ascii()).collect();
+    let counts = surplus(before, &after);
     strays.retain(|line| keys::has_words(line) && counts.get(line) == Some(&0));
     merged.retain(|line| !strays.contains(line.trim_ascii()));
     merged
@@ -172,6 +193,15 @@ mod tests {
         #[test]
         fn an_undrifted_target_becomes_the_new_version(from in "([abc]\n){0,12}", to in "([abc]\n){0,12}") {
             prop_assert_eq!(merged(merge_lines, &from, &from, &to), to);
+        }
+
+        #[test]
+        fn a_line_that_the_change_does_not_remove_stays(
+            target in "([abc]\n){0,6}", from in "([abc]\n){0,6}", to in "([abc]\n){0,6}",
+        ) {
+            let found = merged(undo_lines, &target, &from, &to);
+            let count = |text: &str| text.matches('a').count();
+            prop_assert!(count(&from) > count(&to) || count(&found) >= count(&target), "{found:?}");
         }
 
         #[test]

@@ -62,7 +62,18 @@ impl History<'_> {
                 tips.push(commit.clone());
             }
         }
-        tips.retain(|tip| !known.contains(tip));
+        // A person's commit accepts its lines, even if their own rebase has dropped it since.
+        for entry in step.moves_under(BRANCHES).flat_map(|it| &it.entries) {
+            if let Some(Claim { origin, entry, .. }) = claims.get(&entry.new)
+                && Deed::of(entry) == Deed::Commit
+                && (self.members)
+                    .agents_in(origin.as_deref(), &step.span().narrowed_to(entry))
+                    .is_empty()
+            {
+                tips.push(entry.new.clone());
+            }
+        }
+        tips.retain(|tip| !known.contains(tip) && repo.has(tip));
         let mut local: HashSet<Oid> = repo
             .commits(&tips, &known, MAX_COMMITS)?
             .into_iter()

@@ -35,3 +35,13 @@ fn no_line_is_cleared_without_a_person_and_no_accepted_line_returns() {
 fn a_line_that_an_agents_merge_reorders_is_not_accepted_by_that() {
     play(2545);
 }
+
+#[test]
+fn an_accepted_line_between_two_copies_of_an_agents_stays_accepted() {
+    play(1856);
+}
+
+#[test]
+fn a_persons_commit_accepts_though_their_rebase_drops_it_at_once() {
+    play(3274);
+}
