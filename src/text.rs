@@ -25,6 +25,22 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     line.into()
 }
 
+/// `text` with each `@` that a host could take for the mention of a file written as JSON may.
+pub fn escape_mentions(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let mut previous = ' ';
+    for c in text.chars() {
+        match c {
+            '@' if !(previous.is_ascii_alphanumeric() || previous == '/') => {
+                safe.push_str("\\u0040")
+            }
+            c => safe.push(c),
+        }
+        previous = c;
+    }
+    safe
+}
+
 /// At most `limit` characters of `text`, the last of them an ellipsis if any were dropped.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 use std::mem;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::questions::Posed;
-use super::{Caller, Inquiry, Permit, Permits, Progress, record};
-use crate::events::{Asked, Batch, Journal, Time};
+use super::trust::{Identity, Server};
+use super::{Caller, Inquiry, Permit, Permits, Progress, Reviewer, Usage, record};
+use crate::events::{Asked, Batch, Journal, Price, Time};
 use crate::git::{self, Oid};
 use crate::jev::{self, Client, Endpoint, Reply, Request};
 use crate::platform;
 use crate::privacy::Redacted;
+use crate::projections::State;
 use crate::settings::{Settings, credentials};
 use crate::store::Store;
 
@@ -21,19 +23,26 @@ use crate::store::Store;
 /// Past this, its requests are journalled without their text.
 const MAX_MCP_TEXT_BYTES: usize = 256 << 10;
 
+const NO_MODEL: &str =
+    "no API key; run `jev-lens login` to add one, or `jev-lens setup` to turn on the reviewer";
+
 pub type Answered = Result<Reply, jev::Error>;
 
 pub struct Asker<'a> {
-    settings: &'a Settings,
-    caller: Caller,
+    pub(super) settings: &'a Settings,
+    pub(super) caller: Caller,
     pub(super) store: Option<Store>,
     /// Only a judge has one, and with it the cache.
     pub(super) journal: Option<Journal>,
     /// Or why nothing may be sent.
-    permit: Result<Permit, String>,
+    pub(super) permit: Result<Permit, String>,
+    /// Why Jev cannot be asked even with a permit.
+    no_jev: Option<String>,
+    /// Absent unless it can be asked.
+    pub reviewer: Option<Reviewer>,
     pub(super) endpoint: Endpoint,
     client: Option<Client>,
-    dry_run: bool,
+    pub(super) dry_run: bool,
     /// A fault that every further request would meet as well.
     outage: Option<jev::Error>,
     /// A lane's questions that go out with the next requests that are sent.
@@ -43,10 +52,7 @@ pub struct Asker<'a> {
     pub is_cancelled: &'a dyn Fn() -> bool,
     /// For a judge, each request's body with its response or error.
     pub exchanges: Vec<Value>,
-    pub requests: usize,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-    pub latency_ms: u64,
+    pub usage: Usage,
     pub models: BTreeSet<String>,
 }
 
@@ -55,21 +61,24 @@ impl<'a> Asker<'a> {
     pub fn new(permits: &mut Permits<'a>, dir: &Path, trees: &[&Oid]) -> Self {
         let (settings, caller) = (permits.watch.settings, permits.watch.caller);
         let url = settings.base_url.as_deref().unwrap_or(jev::DEFAULT_URL);
-        let mut key = None;
-        let permit = permits.grant(dir, trees).and_then(|permit| {
-            key = credentials::find().map_err(|error| format!("{error:#}"))?;
+        let permit = permits.grant(dir, trees);
+        let found = permit
+            .is_ok()
+            .then(|| credentials::for_jev(settings.base_url.as_deref()));
+        let (key, no_jev) = match found.unwrap_or(Ok(None)) {
             // Only a server of the user's own may need no key.
-            if key.is_none() && url == jev::DEFAULT_URL {
-                return Err("no API key; run `jev-lens login` to add one".into());
-            }
-            Ok(permit)
-        });
+            Ok(None) if url == jev::DEFAULT_URL => (None, Some(NO_MODEL.into())),
+            Ok(key) => (key, None),
+            Err(error) => (None, Some(format!("{error:#}"))),
+        };
         Self {
             settings,
             caller,
             store: git::discover(dir).map(|root| Store::new(&settings.data_dir, &root)),
             journal: None,
             permit,
+            no_jev,
+            reviewer: None,
             endpoint: Endpoint {
                 url: url.to_owned(),
                 key: key.map(|found| found.key),
@@ -83,10 +92,7 @@ impl<'a> Asker<'a> {
             progress: &|_, _, _| {},
             is_cancelled: &|| false,
             exchanges: Vec::new(),
-            requests: 0,
-            input_tokens: 0,
-            output_tokens: 0,
-            latency_ms: 0,
+            usage: Usage::default(),
             models: BTreeSet::new(),
         }
     }
@@ -107,6 +113,24 @@ impl<'a> Asker<'a> {
         Self::new(&mut Permits::new(settings, Caller::Command), dir, &[])
     }
 
+    /// With the reviewer too, if it is on. `state` tells whose model `agent` stands for.
+    pub fn with_reviewer(mut self, state: &State) -> Self {
+        match Reviewer::chosen(self.settings, state).filter(|_| self.permit.is_ok()) {
+            Some(Ok(reviewer)) => self.reviewer = Some(reviewer),
+            Some(Err(why)) => self.no_jev = self.no_jev.and(Some(why)),
+            None => {}
+        }
+        self
+    }
+
+    /// So that the reviewer can be tried alone.
+    pub fn without_jev(self) -> Self {
+        Self {
+            no_jev: Some("the reviewer is off".into()),
+            ..self
+        }
+    }
+
     /// From now on requests are only listed in `exchanges`, and get replies with no answers.
     pub fn without_sending(self) -> Self {
         Self {
@@ -119,10 +143,33 @@ impl<'a> Asker<'a> {
         self.dry_run
     }
 
-    /// Why Jev cannot be asked at all, if that is so.
+    /// Why no model can be asked at all, if that is so.
     pub fn unavailable(&self) -> Option<&str> {
-        let why = self.permit.as_ref().err().filter(|_| !self.dry_run);
-        why.map(String::as_str)
+        let no_model = self.no_jev.as_ref().filter(|_| self.reviewer.is_none());
+        let why = self.permit.as_ref().err().or(no_model);
+        why.filter(|_| !self.dry_run).map(String::as_str)
+    }
+
+    /// The reviewer, if it judges alone and so takes Jev's questions too.
+    pub fn stand_in(&self) -> Option<&Reviewer> {
+        self.reviewer.as_ref().filter(|_| self.no_jev.is_some())
+    }
+
+    /// The judging model that has answered as `name`.
+    pub fn identity(&self, name: &str) -> Identity {
+        self.stand_in().map_or_else(
+            || Identity {
+                server: Server::SystemOne(self.endpoint.url.clone()),
+                asked_as: Some(self.endpoint.model.clone()),
+                name: name.to_owned(),
+            },
+            |reviewer| reviewer.identity(name),
+        )
+    }
+
+    /// Whether the word of the judging model that has answered as `name` can make a green.
+    pub fn trusts(&self, name: &str) -> bool {
+        self.identity(name).is_trusted(self.settings)
     }
 
     /// A judge's, for reading texts and earlier events.
@@ -148,17 +195,22 @@ impl<'a> Asker<'a> {
 
     /// Sends `requests` concurrently, and with them whatever waits to go along.
     pub(super) fn send(&mut self, lane: &str, mut requests: Vec<Request>) -> Result<Vec<Answered>> {
+        if self.stand_in().is_some() {
+            return self.send_to_reviewer(lane, &requests);
+        }
         let own = requests.len();
         if self.dry_run {
             for request in &requests {
                 let body = request.body(&self.endpoint.model);
                 self.exchanges
                     .push(json!({ "lane": lane, "request": body }));
-                self.input_tokens += request.estimated_tokens();
+                self.usage.add(request.estimated_tokens(), Price::Jevs);
             }
             return Ok(vec![Ok(Reply::default()); own]);
         }
-        let permit = (self.permit.as_ref()).map_err(|why| anyhow::Error::msg(why.clone()))?;
+        let (Ok(permit), None) = (&self.permit, self.unavailable()) else {
+            bail!("{}", self.unavailable().unwrap_or_default());
+        };
         if let Some(outage) = &self.outage {
             return Ok(vec![Err(outage.clone()); own]);
         }
@@ -214,12 +266,11 @@ impl<'a> Asker<'a> {
             model: answered.map(|reply| reply.model.clone()),
             input_tokens: answered.map_or(0, |reply| reply.input_tokens),
             latency_ms: answered.map_or(0, |reply| reply.latency_ms),
+            price: Price::Jevs,
             error: error.map(|error| error.to_string().into()),
         };
-        self.requests += 1;
-        self.input_tokens += asked.input_tokens;
-        self.output_tokens += answered.map_or(0, |reply| reply.output_tokens);
-        self.latency_ms += asked.latency_ms;
+        self.usage
+            .count(&asked, answered.map_or(0, |reply| reply.output_tokens));
         self.models.extend(asked.model.clone());
         if self.outage.is_none() {
             self.outage = error.filter(|error| error.affects_every_request()).cloned();
@@ -231,7 +282,7 @@ impl<'a> Asker<'a> {
     }
 
     /// Only a judge fails for want of the journal. Others have an answer that is worth having.
-    fn record(&self, batch: &Batch) -> Result<()> {
+    pub(super) fn record(&self, batch: &Batch) -> Result<()> {
         let cause = match self
             .store
             .as_ref()

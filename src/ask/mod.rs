@@ -10,6 +10,11 @@ mod cache;
 mod permit;
 mod questions;
 mod record;
+mod reviewer;
+mod spending;
+mod stand_in;
+mod trust;
+mod usage;
 
 use std::time::Duration;
 
@@ -17,6 +22,10 @@ pub use self::asker::{Answered, Asker};
 pub use self::batch::{Answers, Batching, Inquiry, Subject};
 pub use self::permit::{Permit, Permits, why_withheld};
 pub use self::record::chat;
+pub use self::reviewer::Reviewer;
+pub use self::spending::{Purse, requests_today};
+pub use self::trust::Identity;
+pub use self::usage::Usage;
 use crate::jev::Limits;
 use crate::settings::Settings;
 

@@ -1,15 +1,16 @@
 //! Journals what was asked, whoever asked it.
 
-use std::io;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
 use super::{Caller, Permit};
-use crate::events::{Asked, Batch};
-use crate::hosts::Host;
+use crate::events::{Asked, Batch, Price, TextRef};
 use crate::privacy::Redacted;
 use crate::store::{Store, spool};
+use crate::{chat, jev};
+
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Appends `batch`. Whoever keeps an agent waiting leaves it in the spool of a busy journal.
 pub(super) fn append(store: &Store, caller: Caller, batch: &Batch) -> Result<()> {
@@ -27,22 +28,46 @@ pub fn chat(
     permit: &Permit,
     store: &Store,
     lane: &str,
-    (host, model): (Host, Option<&str>),
+    model: &chat::Model,
     prompt: &Redacted,
-) -> Result<io::Result<String>> {
+) -> Result<Result<String, chat::Error>> {
     let started = Instant::now();
-    let answer = crate::chat::ask(permit, host, model, prompt);
+    let reply = model.ask(permit, (prompt, None), started + PATIENCE);
     let mut batch = Batch::default();
-    let asked = Asked {
-        lane: lane.to_owned(),
-        request: batch.text(prompt.clone()),
-        model: model.map(str::to_owned),
-        input_tokens: 0,
-        latency_ms: started.elapsed().as_millis() as u64,
-        // The host's own words may quote the prompt.
-        error: answer.as_ref().err().map(|it| it.kind().to_string().into()),
-    };
+    let asked = of_chat(
+        lane,
+        batch.text(prompt.clone()),
+        prompt,
+        &reply,
+        started.elapsed(),
+    );
     batch.push(asked);
     append(store, Caller::Command, &batch)?;
-    Ok(answer)
+    Ok(reply.map(|reply| reply.text))
+}
+
+/// A host does not say what it read, so that is estimated.
+pub(super) fn of_chat(
+    lane: &str,
+    request: TextRef,
+    prompt: &str,
+    reply: &Result<chat::Reply, chat::Error>,
+    took: Duration,
+) -> Asked {
+    let answered = reply.as_ref().ok();
+    let tokens = |it: &chat::Reply| {
+        it.input_tokens
+            .unwrap_or_else(|| jev::estimate_tokens(prompt))
+    };
+    Asked {
+        lane: lane.to_owned(),
+        request,
+        model: answered.map(|it| it.model.clone()),
+        input_tokens: answered.map_or(0, tokens),
+        latency_ms: took.as_millis() as u64,
+        price: answered
+            .and_then(|it| it.cost_usd)
+            .map_or(Price::Unknown, Price::Usd),
+        error: reply.as_ref().err().map(|it| it.to_string().into()),
+    }
 }

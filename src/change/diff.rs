@@ -5,7 +5,7 @@ use std::ops::Range;
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
 /// Unchanged lines shown on each side of a change.
-const CONTEXT: usize = 3;
+pub const CONTEXT: usize = 3;
 
 /// Lines `old` were replaced by lines `new`. Both count from zero, and either may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,42 +112,61 @@ impl TextDiff {
 
     /// The changes with their context, grouped as the `@@` sections of a unified diff.
     pub fn sections(&self) -> Vec<Vec<Row<'_>>> {
-        self.sections_over(&self.old, &self.new)
+        let [old, new] = [&self.old, &self.new].map(|text| rows_of(text));
+        let rows = |(lines, window): (&[Replacement], _)| rows_in(&old, &new, lines, window);
+        self.section_bounds(new.len()).map(rows).collect()
     }
 
-    /// The same over two texts that have the lines of this diff's, each in its place.
-    pub(super) fn sections_over<'a>(&self, old: &'a str, new: &'a str) -> Vec<Vec<Row<'a>>> {
-        let old: Vec<&str> = old.split_terminator('\n').collect();
-        let new: Vec<&str> = new.split_terminator('\n').collect();
-        let row = |sign, at_old: usize, at_new: usize| {
-            let text = if sign == '+' {
-                new.get(at_new)
-            } else {
-                old.get(at_old)
-            };
-            Row {
-                sign,
-                old_line: at_old as u32 + 1,
-                new_line: at_new as u32 + 1,
-                text: text.unwrap_or(&""),
-            }
-        };
-        self.replacements
-            .chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT)
-            .map(|group| {
-                let mut rows = Vec::new();
-                let mut shown = group[0].old.start.saturating_sub(CONTEXT);
-                for Replacement { old, new } in group {
-                    rows.extend((shown..old.start).map(|i| row(' ', i, new.start + i - old.start)));
-                    rows.extend(old.clone().map(|i| row('-', i, new.start)));
-                    rows.extend(new.clone().map(|i| row('+', old.end, i)));
-                    shown = old.end;
-                }
-                let last = &group[group.len() - 1];
-                let after = shown..old.len().min(shown + CONTEXT);
-                rows.extend(after.map(|i| row(' ', i, last.new.end + i - shown)));
-                rows
-            })
-            .collect()
+    /// The replacements of each section, and its rows among the new file's `count`.
+    pub(super) fn section_bounds(
+        &self,
+        count: usize,
+    ) -> impl Iterator<Item = (&[Replacement], Range<usize>)> {
+        let groups = self
+            .replacements
+            .chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT);
+        groups.map(move |group| {
+            let (start, end) = (group[0].new.start, group[group.len() - 1].new.end);
+            (
+                group,
+                start.saturating_sub(CONTEXT)..count.min(end + CONTEXT),
+            )
+        })
     }
+}
+
+pub(super) fn rows_of(text: &str) -> Vec<&str> {
+    text.split_terminator('\n').collect()
+}
+
+/// The diff's rows for `window` of the new file, in which `replacements` are the only changes.
+pub(super) fn rows_in<'a>(
+    old: &[&'a str],
+    new: &[&'a str],
+    replacements: &[Replacement],
+    window: Range<usize>,
+) -> Vec<Row<'a>> {
+    let row = |sign, at_old: usize, at_new: usize| {
+        let text = if sign == '+' {
+            new.get(at_new)
+        } else {
+            old.get(at_old)
+        };
+        Row {
+            sign,
+            old_line: at_old as u32 + 1,
+            new_line: at_new as u32 + 1,
+            text: text.unwrap_or(&""),
+        }
+    };
+    let (mut rows, mut shown) = (Vec::new(), window.start);
+    for Replacement { old, new } in replacements {
+        rows.extend((shown..new.start).map(|i| row(' ', old.start + i - new.start, i)));
+        rows.extend(old.clone().map(|i| row('-', i, new.start)));
+        rows.extend(new.clone().map(|i| row('+', old.end, i)));
+        shown = new.end;
+    }
+    let old_end = replacements.last().map_or(shown, |last| last.old.end);
+    rows.extend((shown..window.end).map(|i| row(' ', old_end + i - shown, i)));
+    rows
 }

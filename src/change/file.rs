@@ -126,6 +126,16 @@ impl ChangedFile {
         Ok(new.and_then(|new| Ok(TextDiff::new(old?, new))))
     }
 
+    /// The new side alone, not yet redacted, if it may be read and is on this machine.
+    pub fn new_text(&self, repo: &Repo) -> Option<String> {
+        let entry = self
+            .new
+            .as_ref()
+            .filter(|it| !self.is_secret() && repo.has(&it.id))?;
+        let bytes = side(repo, Some(entry)).ok()?.ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
     /// Why the file's `diff` cannot matter, if syntax trees prove that.
     pub fn quiet_change(&self, diff: &TextDiff) -> Option<Quiet> {
         let same_plain_file = self.status() == Status::Modified

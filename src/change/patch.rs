@@ -76,7 +76,7 @@ impl Patch {
             (Content::Bytes(old), Content::Bytes(new)) => {
                 let old: &[u8] = if diff::is_binary(old) { &[] } else { old };
                 match Reading::of(&file, TextDiff::new(old, new)) {
-                    Ok(reading) => Body::Sections(Sections::of(&reading.diff).0),
+                    Ok(reading) => Body::Sections(Sections::of(&reading.diff)),
                     Err(why) => Body::Unreadable(why),
                 }
             }

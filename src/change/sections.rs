@@ -1,6 +1,9 @@
 //! The `@@` sections of a patch, redacted, and their rendering in parts of bounded size.
 
-use super::diff::{Line, Row, TextDiff};
+use std::ops::Range;
+
+use super::diff::{Line, Replacement, Row, TextDiff, rows_in, rows_of};
+use super::hunks::{Hunk, Window};
 use crate::privacy::{Redacted, fragments};
 
 /// No part is held to less than this.
@@ -12,24 +15,58 @@ const SIGN_AND_FEED: usize = 2;
 #[derive(Clone, Debug, Default)]
 pub struct Sections(Vec<Vec<Line<Redacted>>>);
 
-impl Sections {
-    /// Those of `diff`, and all of its new file. Redaction sees each file whole, since a key block
-    /// can open outside a hunk.
-    pub fn of(diff: &TextDiff) -> (Self, Redacted) {
+/// A diff with both of its files redacted whole, since a key block can open outside a hunk.
+pub struct RedactedDiff<'d> {
+    diff: &'d TextDiff,
+    old: Redacted,
+    pub new: Redacted,
+}
+
+impl<'d> RedactedDiff<'d> {
+    pub fn of(diff: &'d TextDiff) -> Self {
         let (old, new) = (Redacted::new(&diff.old), Redacted::new(&diff.new));
-        let new_lines: Vec<&str> = new.split('\n').collect();
-        let written: Vec<&str> = diff.new.split('\n').collect();
+        Self { diff, old, new }
+    }
+
+    /// One section for each of `windows` on `hunks`.
+    pub fn through(&self, hunks: &[Hunk], windows: &[Window]) -> Vec<Sections> {
+        let bounds = |window: &Window| {
+            let hunks = hunks[window.hunks.clone()].iter();
+            (
+                Vec::from_iter(hunks.flat_map(|hunk| hunk.replacements.clone())),
+                window.rows.clone(),
+            )
+        };
+        let sections = self.rows(windows.iter().map(bounds)).into_iter();
+        sections.map(|rows| Sections(vec![rows])).collect()
+    }
+
+    fn rows(
+        &self,
+        bounds: impl Iterator<Item = (impl AsRef<[Replacement]>, Range<usize>)>,
+    ) -> Vec<Vec<Line<Redacted>>> {
+        let Self { diff, old, new } = self;
+        let [old_rows, new_rows, written] = [&**old, new, &diff.new].map(rows_of);
         let own = |row: &Row<'_>| {
             let at = row.new_line as usize - 1;
-            row.with_text(match row.sign {
-                '+' => new.part(row.text),
-                '-' => old.part(row.text),
-                _ => (old.part(row.text)).with_secrets_of(new.part(new_lines[at]), written[at]),
+            row.with_text(match (row.sign, new_rows.get(at).zip(written.get(at))) {
+                ('+', _) => new.part(row.text),
+                (' ', Some((now, written))) => {
+                    old.part(row.text).with_secrets_of(new.part(now), written)
+                }
+                _ => old.part(row.text),
             })
         };
-        let sections = diff.sections_over(&old, &new).into_iter();
-        let sections = sections.map(|rows| rows.iter().map(own).collect());
-        (Self(sections.collect()), new)
+        let rows =
+            bounds.map(|(lines, window)| rows_in(&old_rows, &new_rows, lines.as_ref(), window));
+        rows.map(|rows| rows.iter().map(own).collect()).collect()
+    }
+}
+
+impl Sections {
+    pub fn of(diff: &TextDiff) -> Self {
+        let bounds = diff.section_bounds(rows_of(&diff.new).len());
+        Self(RedactedDiff::of(diff).rows(bounds))
     }
 
     /// For a patch whose files are not at hand. Each side is redacted as running text, since a
@@ -75,6 +112,15 @@ impl Sections {
     /// A lower bound on their size.
     pub(super) fn bytes(&self) -> usize {
         self.lines().map(|it| it.text.len() + SIGN_AND_FEED).sum()
+    }
+
+    /// Their rows, in runs of at most `max_bytes`. A longer line goes on in the next row.
+    pub fn runs(&self, max_bytes: usize) -> Vec<Vec<Line<Redacted>>> {
+        let runs = self
+            .0
+            .iter()
+            .flat_map(|rows| split(rows, max_bytes.max(SMALLEST_PART)));
+        runs.collect()
     }
 
     /// Renders them in parts of at most `max_bytes`.
@@ -124,10 +170,15 @@ fn render(rows: &[Line<Redacted>]) -> Redacted {
     // An empty side names the line before it, as git does.
     let side = |first: u32, absent: char| {
         let lines = rows.iter().filter(|row| row.sign != absent).count();
-        format!("{},{lines}", first.saturating_sub(u32::from(lines == 0)))
+        (first.saturating_sub(u32::from(lines == 0)) as usize, lines)
     };
     let (old, new) = (side(rows[0].old_line, '+'), side(rows[0].new_line, '-'));
-    let mut patch = Redacted::from(format!("@@ -{old} +{new} @@\n"));
+    let mut patch = Redacted::default();
+    for (words, number) in [("@@ -", old.0), (",", old.1), (" +", new.0), (",", new.1)] {
+        patch.push_fixed(words);
+        patch.push_number(number);
+    }
+    patch.push_fixed(" @@\n");
     for row in rows {
         patch.push_fixed(match row.sign {
             '+' => "+",
@@ -150,11 +201,11 @@ mod tests {
     fn a_patch_has_context_and_git_s_line_numbers() {
         let diff = TextDiff::new("1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\nfive\n6\n");
         assert_eq!(
-            Sections::of(&diff).0.parts(1000),
+            Sections::of(&diff).parts(1000),
             ["@@ -2,5 +2,5 @@\n 2\n 3\n 4\n-5\n+five\n 6\n"]
         );
         assert_eq!(
-            Sections::of(&TextDiff::new("", "a\n")).0.parts(1000),
+            Sections::of(&TextDiff::new("", "a\n")).parts(1000),
             ["@@ -0,0 +1,1 @@\n+a\n"]
         );
     }
@@ -167,7 +218,7 @@ mod tests {
             new in "([aя🙂]{0,150}\n){1,8}",
             limit in 128usize..400,
         ) {
-            let parts = Sections::of(&TextDiff::new("", &new)).0.parts(limit);
+            let parts = Sections::of(&TextDiff::new("", &new)).parts(limit);
             prop_assert!(parts.iter().all(|part| part.len() <= limit));
             let added: String =
                 parts.iter().flat_map(|part| part.lines()).filter_map(|l| l.strip_prefix('+')).collect();

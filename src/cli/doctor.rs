@@ -7,8 +7,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::context::{Context, terminal_width};
+use crate::ask::Asker;
 use crate::display::{DIM, GREEN, RED, YELLOW, pad, paint, wrap};
-use crate::setup::{Binary, Check, Status, doctor};
+use crate::setup::{Binary, Check, Status, doctor, reviewer};
 use crate::text;
 
 /// The columns taken by the status and the subject.
@@ -16,7 +17,7 @@ const MARGIN: usize = 18;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also ask Jev one small question, to try the key and the network
+    /// Also ask Jev and the reviewer one small question, to try the key and the network
     #[arg(long)]
     online: bool,
 }
@@ -33,7 +34,11 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let dir = root.as_ref().unwrap_or(&context.cwd);
     let mut checks = doctor::examine(settings, dir, root.as_deref(), &Binary::current()?);
     if args.online {
-        checks.push(("jev", doctor::online(settings, dir)));
+        let of_reviewer = reviewer::online(settings, dir, root.as_deref());
+        if of_reviewer.is_none() || Asker::for_command(settings, dir).unavailable().is_none() {
+            checks.push(("jev", doctor::online(settings, dir)));
+        }
+        checks.extend(of_reviewer.map(|check| ("reviewer", check)));
     }
     let rows: Vec<Row> = checks
         .into_iter()

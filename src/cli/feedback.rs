@@ -12,15 +12,17 @@ use super::context::Context;
 use super::report::table::Table;
 use crate::display::{DIM, paint};
 use crate::events::feedback::{Feedback, Label, Subject};
-use crate::events::{Batch, Time};
+use crate::events::reviewer::Words;
+use crate::events::{Batch, TextRef, Time};
+use crate::insights::Coverage;
 use crate::insights::findings::{Finding, Findings};
-use crate::insights::{Coverage, summary};
 use crate::repo_path::RepoPath;
 use crate::store::Store;
 use crate::text::{self, count};
 use crate::{hooks, platform};
 
 const MAX_LISTED: usize = 20;
+const MAX_SENTENCE_CHARS: usize = 70;
 
 /// Holds the subjects of the last listing, so that its numbers keep their meaning.
 const LISTING: &str = "feedback-listing.json";
@@ -38,7 +40,7 @@ pub struct Args {
     /// The file, as it was last judged
     #[arg(long, conflicts_with = "rule")]
     file: Option<PathBuf>,
-    /// The debris that starts on this line of the file
+    /// The reviewer's finding on this line of the file, or the debris that starts there
     #[arg(long, value_name = "N", requires = "file")]
     line: Option<u32>,
     /// The rule's latest finding
@@ -74,7 +76,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         ),
     };
     let subject = finding.subject.clone();
-    let name = text::one_line(&subject.to_string()).into_owned();
+    let name = text::one_line(&about(finding, None)).into_owned();
     let label = match (answer, finding.raised) {
         (Answer::Right, true) => Label::Right,
         (Answer::Wrong, true) => Label::Wrong,
@@ -144,9 +146,16 @@ fn of_file<'a>(
         blob: blob.clone(),
         line,
     };
-    let item = found.iter().find(|finding| finding.subject == debris);
+    let is_on_line = |finding: &&&Finding| {
+        let is_here = matches!(&finding.subject, Subject::Finding { path: own, .. } if own == path);
+        is_here && finding.line == Some(line) && findings.is_latest(&finding.subject)
+    };
+    let item = found.iter().find(is_on_line);
+    let item = item.or_else(|| found.iter().find(|finding| finding.subject == debris));
     item.copied().with_context(|| {
-        format!("no debris starts at {path}:{line}; leave out --line to label the whole file")
+        format!(
+            "no finding or debris is at {path}:{line}; leave out --line to label the whole file"
+        )
     })
 }
 
@@ -185,11 +194,27 @@ fn list(
         let subjects: Vec<&Subject> = open.iter().map(|finding| &finding.subject).collect();
         platform::write_private(&store.dir.0.join(LISTING), &serde_json::to_vec(&subjects)?)?;
     }
+    let journal = store.reader().ok();
+    let sentence = |finding: &Finding| {
+        let Subject::Finding { id, .. } = &finding.subject else {
+            return None;
+        };
+        let words = Words::read(
+            &journal
+                .as_ref()?
+                .text(&TextRef { hash: id.clone() })
+                .ok()??,
+        )?;
+        Some(String::from(words.text))
+    };
     let item = |(finding, number): (&&Finding, usize)| {
         let mut item = json!(finding.subject);
         item["number"] = number.into();
         item["ts"] = finding.ts.to_string().into();
         item["p"] = finding.p.into();
+        if matches!(finding.subject, Subject::Finding { .. }) {
+            (item["line"], item["text"]) = (finding.line.into(), sentence(finding).into());
+        }
         item
     };
     let items: Vec<_> = open.iter().zip(1..).map(item).collect();
@@ -198,14 +223,30 @@ fn list(
         "undecodable": coverage.undecodable, "undecodable_types": coverage.undecodable_types,
     });
     context.report(&report, || {
-        let mut lines = vec![listing(&open, total)];
+        let mut lines = vec![listing(&open, total, sentence)];
         lines.extend(coverage.warnings());
         lines.join("\n")
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn listing(open: &[&Finding], total: usize) -> String {
+/// Its subject, with its line and its words if it has any.
+fn about(finding: &Finding, sentence: Option<String>) -> String {
+    let line = finding.line.map(|line| format!(":{line}"));
+    let sentence = sentence.map(|it| format!(" {}", text::shorten(&it, MAX_SENTENCE_CHARS)));
+    format!(
+        "{}{}{}",
+        finding.subject,
+        line.unwrap_or_default(),
+        sentence.unwrap_or_default()
+    )
+}
+
+fn listing(
+    open: &[&Finding],
+    total: usize,
+    sentence: impl Fn(&Finding) -> Option<String>,
+) -> String {
     if open.is_empty() {
         return "No finding is waiting for a label.".into();
     }
@@ -215,12 +256,13 @@ fn listing(open: &[&Finding], total: usize) -> String {
             Subject::Rule { .. } => "FAIL",
             Subject::File { .. } => "flagged",
             Subject::Debris { .. } => "debris",
+            Subject::Finding { .. } => "reviewer",
         };
         table.rows.push(vec![
             format!("{number}"),
-            summary::date(finding.ts),
+            finding.ts.date(),
             kind.into(),
-            finding.subject.to_string(),
+            about(finding, sentence(finding)),
             finding.p.map(crate::text::probability).unwrap_or_default(),
         ]);
     }

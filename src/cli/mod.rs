@@ -6,6 +6,8 @@ mod completions;
 pub mod context;
 mod decide;
 mod doctor;
+mod eval;
+mod explain;
 mod feedback;
 mod forget;
 mod journal;
@@ -96,10 +98,14 @@ enum Command {
     Send(send::Args),
     /// Explain a verdict, a file's rank, an acceptance or a gate decision
     Why(why::Args),
+    /// Ask the reviewer now about the pending work, a file or a line
+    Explain(explain::Args),
     /// Check, validate or start the repository's rules
     Rules(rules::Args),
     /// Say whether a finding was right
     Feedback(feedback::Args),
+    /// Try your model on built-in changes; one that passes is trusted for green
+    Eval(eval::Args),
     /// Derive past decisions again, or try other thresholds on them
     Replay(replay::Args),
     /// Summarise the history
@@ -118,7 +124,7 @@ enum Command {
     Setup(setup::Args),
     /// Undo setup
     Uninstall(uninstall::Args),
-    /// Store your TypeSafe API key
+    /// Store an API key, for Jev or for the reviewer
     Login(login::Args),
     /// Check the installation
     Doctor(doctor::Args),
@@ -234,6 +240,8 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Strip(args) => strip::run(args, context),
         Command::Send(args) => send::run(args, context),
         Command::Why(args) => why::run(args, context),
+        Command::Explain(args) => explain::run(args, context),
+        Command::Eval(args) => eval::run(args, context),
         Command::Rules(args) => rules::run(args, context),
         Command::Feedback(args) => feedback::run(args, context),
         Command::Replay(args) => replay::run(args, context),

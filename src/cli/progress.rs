@@ -4,11 +4,18 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::ask::Progress;
+
 /// A quick run shows nothing.
 const QUIET_FOR: Duration = Duration::from_millis(300);
 
 /// Runs `work`, showing its progress on standard error if that is a terminal.
-pub fn with_progress<T>(work: impl FnOnce(crate::ask::Progress<'_>) -> T) -> T {
+pub fn with_progress<T>(work: impl FnOnce(Progress<'_>) -> T) -> T {
+    with_progress_above(|progress, _| work(progress))
+}
+
+/// The same, where `work` may also print lines that stay above the spinner.
+pub fn with_progress_above<T>(work: impl FnOnce(Progress<'_>, &dyn Fn(&str)) -> T) -> T {
     let line = |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
         let _ = match state.len().filter(|&total| total > 1) {
             Some(total) => write!(out, "{}/{total}", state.pos()),
@@ -30,11 +37,14 @@ pub fn with_progress<T>(work: impl FnOnce(crate::ask::Progress<'_>) -> T) -> T {
                 shown.enable_steady_tick(Duration::from_millis(100));
             }
         });
-        let result = work(&|doing, step, steps| {
-            bar.set_message(doing.to_owned());
-            bar.set_length(steps as u64);
-            bar.set_position(step as u64);
-        });
+        let result = work(
+            &|doing, step, steps| {
+                bar.set_message(doing.to_owned());
+                bar.set_length(steps as u64);
+                bar.set_position(step as u64);
+            },
+            &|line| bar.suspend(|| anstream::eprintln!("{line}")),
+        );
         drop(done);
         result
     })

@@ -11,7 +11,7 @@ use super::login;
 use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
 use crate::events::gate::Gate;
 use crate::hosts::{self, Host};
-use crate::settings::{self, credentials};
+use crate::settings::{self, Settings, credentials};
 use crate::setup::{self, Binary, Status, Target};
 use crate::{platform, rules, text};
 
@@ -121,8 +121,14 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if !args.yes && io::stdin().is_terminal() {
         make_offers(context)?;
     }
-    if matches!(credentials::find(), Ok(None)) {
-        print("There is no API key yet; `jev-lens login` stores one.")?;
+    let now = Settings::load();
+    if now.reviewer.choice.is_none()
+        && matches!(credentials::for_jev(now.base_url.as_deref()), Ok(None))
+    {
+        print_paragraph(
+            "There is no API key yet and the reviewer is off, so no model reads the changes. \
+             `jev-lens login` stores a key, and `jev-lens setup` on a terminal offers the reviewer.",
+        )?;
     }
     print("`jev-lens doctor` checks the installation, and `jev-lens uninstall` undoes it.")?;
     Ok(status)
@@ -134,7 +140,7 @@ fn print_privacy(context: &Context) -> Result<()> {
         "With an API key, each turn's diff, your prompts and the repository's rules go to Jev, \
          with secrets redacted and secret files left out. So do check commands, the agent's last \
          message, what it gives the MCP tools and, with the gate on, risky tool calls. With no \
-         key and no endpoint of your own, nothing is sent. To keep a repository on this machine, \
+         key, no endpoint of your own and the reviewer off, nothing is sent. To keep a repository on this machine, \
          put `judge: local` in its {}, or list it under `local_paths` in {}.",
         rules::CONFIG_PATH,
         short(&settings::user_config_path()),
@@ -148,7 +154,12 @@ fn print_privacy(context: &Context) -> Result<()> {
 fn make_offers(context: &Context) -> Result<()> {
     let current = context.settings()?;
     print("")?;
-    if credentials::find()?.is_none() && confirm("Store a TypeSafe API key now?")? {
+    if current.reviewer.choice.is_none() {
+        offer_reviewer(current)?;
+    }
+    if credentials::for_jev(current.base_url.as_deref())?.is_none()
+        && confirm("Store a TypeSafe API key now?")?
+    {
         // A slip at that prompt should not cost the other offers.
         if let Err(error) = login::run(&login::Args::default(), context) {
             print_trouble(&error)?;
@@ -170,6 +181,22 @@ fn make_offers(context: &Context) -> Result<()> {
         super::rules::write_starter(&root)?;
     }
     print("")
+}
+
+fn offer_reviewer(current: &Settings) -> Result<()> {
+    let limits = &current.reviewer;
+    print_paragraph(&format!(
+        "The reviewer has your agent's own model read each turn's change, and say which line goes \
+         wrong and why. It sends that model the diff, the code around it and its callers, your \
+         prompts and the repository's guidance and rules, with secrets redacted. That spends the \
+         usage of your own login to the agent: usually one request a turn, and at most {} a turn \
+         and {} a day.",
+        limits.turn_requests, limits.day_requests,
+    ))?;
+    if confirm("Turn on the reviewer, in all repositories?")? {
+        turn_on("reviewer", "agent")?;
+    }
+    Ok(())
 }
 
 fn turn_on(name: &str, value: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `judge` and `show`.
 
+use std::cell::Cell;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,14 +8,14 @@ use clap::ValueEnum;
 
 use super::context::{Context, terminal_width};
 use super::decide;
-use super::progress::with_progress;
+use super::progress::{with_progress, with_progress_above};
 use super::status::with_siblings;
 use crate::actions::accept;
 use crate::display::{self, DIM, Hints, paint};
 use crate::events::{Skip, Trigger};
 use crate::judge::{self, Base, DryRun, Options, worker};
 use crate::projections::Verdict;
-use crate::store::Lock;
+use crate::store::{Lock, Store};
 use crate::text::{self, count};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -53,7 +54,7 @@ pub struct JudgeArgs {
 
 #[derive(clap::Args)]
 pub struct ShowArgs {
-    /// First let every recorded stop be judged
+    /// First let every recorded stop be judged, and the reviewer answer
     #[arg(long)]
     wait: bool,
     #[command(flatten)]
@@ -108,9 +109,7 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
             )
         }
         None => {
-            let skip = with_progress(|progress| {
-                judge::judge_pending(&store, settings, &options, progress)
-            })?;
+            let skip = judge_in_steps(&store, options, context)?;
             (
                 store.pending_verdict()?,
                 Hints::Commands,
@@ -130,6 +129,25 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
     Ok(args.status.of(verdict.as_ref(), false))
 }
 
+/// On a terminal, what is flagged already is printed while the reviewer reads.
+fn judge_in_steps(store: &Store, options: Options, context: &Context) -> Result<Option<Skip>> {
+    let settings = context.settings()?;
+    with_progress_above(|progress, print| {
+        let is_told = Cell::new(context.json || terminal_width().is_none());
+        judge::judge_pending(store, settings, &options, &|doing, step, steps| {
+            if doing == judge::AWAITING_REVIEWER && !is_told.replace(true) {
+                let known = store
+                    .pending_verdict()
+                    .ok()
+                    .flatten()
+                    .filter(|it| it.interrupt);
+                known.inspect(|it| print(&format!("So far: {}\n", it.headline)));
+            }
+            progress(doing, step, steps);
+        })
+    })
+}
+
 pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
     let (store, settings) = (context.store()?, context.settings()?);
     let (mut unseen_work, mut judging) = (false, false);
@@ -142,6 +160,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
                 await_workers()?;
                 // A fault is in the verdict by now.
                 worker::judge_stops(&store, settings)
+                    .and_then(|()| worker::resume_review(&store, settings))
                     .or_else(|error| store.pending_verdict()?.map(drop).ok_or(error))?;
                 // One that had only just been started may have joined in.
                 await_workers()
@@ -210,10 +229,10 @@ fn describe(dry_run: &DryRun) -> String {
         })
         .collect();
     lines.push(format!(
-        "{}, about {} input tokens, about ${:.4}. Nothing was sent.",
+        "{}, about {} input tokens, {}. Nothing was sent.",
         count(dry_run.requests.len(), "request"),
         dry_run.estimated_input_tokens,
-        dry_run.estimated_cost_usd,
+        dry_run.cost,
     ));
     lines.extend(
         dry_run

@@ -1,12 +1,14 @@
 //! Text for a terminal. It always carries colour codes; the writer strips them where they are
 //! not wanted.
 
+mod explanation;
 mod status;
 mod verdict;
 
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+pub use self::explanation::explanation;
 pub use self::status::status;
 pub use self::verdict::{Hints, verdict};
 use crate::projections::verdict::Tone;

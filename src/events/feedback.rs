@@ -32,13 +32,18 @@ pub enum Subject {
         blob: String,
         line: u32,
     },
+    /// One of the reviewer's, by the hash of its words.
+    Finding {
+        path: RepoPath,
+        id: String,
+    },
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Rule { id, .. } => write!(f, "rule {id}"),
-            Self::File { path, .. } => write!(f, "{path}"),
+            Self::File { path, .. } | Self::Finding { path, .. } => write!(f, "{path}"),
             Self::Debris { path, line, .. } => write!(f, "{path}:{line}"),
         }
     }

@@ -113,6 +113,11 @@ fn carry<T, K: Ord + Clone>(now: &mut Vec<T>, before: Vec<T>, dropped: &[K], key
     *now = all.collect::<BTreeMap<K, T>>().into_values().collect();
 }
 
+/// The last run again, with what the reviewer has answered since. The trees are the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Revised(pub Judged);
+
 /// A one-off comparison with a revision. It never becomes the pending verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compared {

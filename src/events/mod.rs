@@ -16,6 +16,7 @@ mod journal;
 mod judged;
 mod policy;
 mod review;
+pub mod reviewer;
 pub mod rules;
 mod run;
 mod session;
@@ -31,7 +32,7 @@ use crate::privacy::Redacted;
 
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
-pub use self::judged::{Compared, Fault, Judged};
+pub use self::judged::{Compared, Fault, Judged, Revised};
 pub use self::policy::Policy;
 pub use self::review::*;
 pub use self::run::*;
@@ -50,6 +51,12 @@ pub struct Time(pub i64);
 impl Time {
     pub fn now() -> Self {
         Self(jiff::Timestamp::now().as_millisecond())
+    }
+
+    /// In UTC.
+    pub fn date(self) -> String {
+        let time = self.to_string();
+        time.split('T').next().unwrap_or_default().to_owned()
     }
 
     /// How long ago `earlier` was at this time.
@@ -143,6 +150,7 @@ events! {
     "work_left" v 1 => WorkLeft(WorkLeft),
     "asked" v 1 => Asked(Asked),
     "judged" v 2 => Judged(Box<Judged>),
+    "revised" v 1 => Revised(Box<Revised>),
     "compared" v 1 => Compared(Box<Compared>),
     "fault" v 1 => Fault(Box<Fault>),
     "skipped" v 1 => Skipped(Skipped),

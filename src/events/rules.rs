@@ -58,6 +58,9 @@ pub struct Recheck {
     pub paths: Vec<RepoPath>,
     /// Nothing was judged: the findings only follow their files.
     pub follows_only: bool,
+    /// They were waiting for the reviewer, so this is their turn's first judgment.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_awaited: bool,
 }
 
 /// What was learnt about one rule and one change.
@@ -129,6 +132,7 @@ pub enum Reason {
     BlockedEvidence,
     SliceLimitExceeded,
     JevFailure,
+    AwaitsReviewer,
 }
 
 /// The three are shown as they are spelt in JSON.

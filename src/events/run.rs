@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reviewer::{Consulted, Finding, Review};
 use super::{Mode, Policy, Seq, Session, TextRef, debris};
 use crate::oid::Oid;
 use crate::privacy::Redacted;
@@ -18,6 +19,9 @@ pub enum Trigger {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub id: String,
+    /// The id that it takes once the reviewer has answered. Some editors announce an id only once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_id: Option<String>,
     pub mode: Mode,
     pub trigger: Trigger,
     /// Stops up to this event are judged by it.
@@ -76,6 +80,8 @@ pub struct TurnSize {
 #[serde(rename_all = "snake_case")]
 pub enum Backend {
     Jev,
+    /// The reviewer alone.
+    Reviewer,
     Local,
 }
 
@@ -85,12 +91,45 @@ pub struct Judge {
     /// The versions that answered.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    /// Why Jev was not used, or how it failed.
+    /// Why no model was used, or how the one that judges failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Redacted>,
     /// The error is a fault rather than a choice.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub failed: bool,
+    /// A model that answered is not trusted for green.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<Consulted>,
+}
+
+impl Judge {
+    /// No model has judged, for the reason given.
+    pub fn local(why: Redacted, failed: bool) -> Self {
+        Self {
+            backend: Backend::Local,
+            model: None,
+            error: Some(why),
+            failed,
+            untrusted: false,
+            reviewer: None,
+        }
+    }
+
+    /// Who was to judge.
+    pub fn who(&self) -> &'static str {
+        match (self.backend, &self.reviewer) {
+            (Backend::Reviewer, _) => "the reviewer",
+            // It is the only one to have failed, or else Jev would have given the error.
+            (Backend::Local, Some(reviewer)) if reviewer.error == self.error => "the reviewer",
+            _ => "Jev",
+        }
+    }
+
+    pub fn awaits_reviewer(&self) -> bool {
+        self.reviewer.as_ref().is_some_and(|it| it.waiting)
+    }
 }
 
 /// Jev's highest probability that a group of files, read together, needs a look.
@@ -111,6 +150,18 @@ pub enum Status {
     Deleted,
     #[serde(rename = "R")]
     Renamed,
+}
+
+impl Status {
+    /// As git has it.
+    pub fn letter(self) -> &'static str {
+        match self {
+            Self::Added => "A",
+            Self::Modified => "M",
+            Self::Deleted => "D",
+            Self::Renamed => "R",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,6 +199,8 @@ pub struct FileEvidence {
     pub local: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jev: Option<FileAnswer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Candidate>,
     /// A JSON array with the lines of each candidate, as they are on disk.
@@ -173,9 +226,25 @@ impl FileEvidence {
             hunks: Vec::new(),
             local: 0.0,
             jev: None,
+            review: None,
             candidates: Vec::new(),
             candidate_lines: None,
         }
+    }
+
+    /// The higher of Jev's answer and the reviewer's, if there is either.
+    pub fn by_models(&self) -> Option<f64> {
+        let jev = self.jev.iter().map(|answer| answer.look);
+        let reviewer = self.review.as_ref().and_then(|review| review.p);
+        jev.chain(reviewer).reduce(f64::max)
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        self.review.as_ref().map_or(&[], |review| &review.findings)
+    }
+
+    pub fn awaits_reviewer(&self) -> bool {
+        self.review.as_ref().is_some_and(|review| review.awaited)
     }
 }
 
@@ -210,6 +279,15 @@ pub struct Hunk {
     /// The prompt behind most of its lines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prompt: Option<Seq>,
+    /// The models' highest answer on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub look: Option<f64>,
+}
+
+impl Hunk {
+    pub fn raise_to(&mut self, look: f64) {
+        self.look = Some(self.look.map_or(look, |known| known.max(look)));
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -283,8 +361,27 @@ pub struct Asked {
     pub model: Option<String>,
     pub input_tokens: u64,
     pub latency_ms: u64,
+    #[serde(default, skip_serializing_if = "Price::is_jevs")]
+    pub price: Price,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Redacted>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Price {
+    /// Jev's, for each input token.
+    #[default]
+    Jevs,
+    /// As the provider stated it.
+    Usd(f64),
+    Unknown,
+}
+
+impl Price {
+    fn is_jevs(&self) -> bool {
+        *self == Self::Jevs
+    }
 }
 
 /// A judge ran and gave no new verdict.

@@ -1,6 +1,6 @@
 //! Looks into, compares and edits trees. A *leaf* is any entry that is not a directory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
 use bstr::{BString, ByteSlice};
@@ -70,6 +70,38 @@ impl Repo {
         Ok(found)
     }
 
+    /// About `limit` ordinary files of `tree`, from the folders nearest to those of `paths`.
+    pub fn files_near(
+        &self,
+        tree: &Oid,
+        paths: &[&RepoPath],
+        limit: usize,
+    ) -> Result<Vec<(RepoPath, Entry)>> {
+        let mut files = Vec::new();
+        let mut waiting = BTreeSet::from([(0, BString::default(), tree.0)]);
+        while files.len() < limit
+            && let Some((_, dir, id)) = waiting.pop_first()
+        {
+            // A partial clone is not made to download a folder for this.
+            for entry in local_tree(&self.git, id)?
+                .into_iter()
+                .flat_map(|it| it.entries)
+            {
+                let path = join(&dir, &entry.filename);
+                if let Some(id) = subtree(&entry) {
+                    let steps = paths
+                        .iter()
+                        .map(|near| steps_to(&path, &near.bytes()))
+                        .min();
+                    waiting.insert((steps.unwrap_or(0), path, id));
+                } else if let Some(file) = leaf(&entry).filter(|_| entry.mode.is_blob()) {
+                    files.push((RepoPath::new(&path), file));
+                }
+            }
+        }
+        Ok(files)
+    }
+
     /// `tree` with leaves set, or removed where the edit is `None`. Removals come first.
     pub fn edit_tree(&self, tree: &Oid, edits: &[(RepoPath, Option<Entry>)]) -> Result<Oid> {
         let mut editor = Editor::new(self.tree(tree.0)?, &self.git, self.git.object_hash());
@@ -108,6 +140,18 @@ pub(super) fn local_tree(git: &gix::Repository, id: ObjectId) -> Result<Option<T
         return Ok(None);
     };
     Ok(Some(object.try_into_tree()?.decode()?.into()))
+}
+
+/// The steps up and down from the folder of `file` to `dir`. A folder above the file takes none.
+fn steps_to(dir: &[u8], file: &[u8]) -> usize {
+    let shared = components(dir)
+        .zip(components(file))
+        .take_while(|(a, b)| a == b)
+        .count();
+    match components(dir).count() - shared {
+        0 => 0,
+        down => down + components(file).count().saturating_sub(shared + 1),
+    }
 }
 
 pub(super) fn components(path: &[u8]) -> impl Iterator<Item = &[u8]> {

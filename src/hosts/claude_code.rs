@@ -46,6 +46,11 @@ pub const HOST: Host = Host(&Row {
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
     ],
+    billing_variables: &["ANTHROPIC_API_KEY"],
+    // There is no login to bill, and the key is for the person's own gateway.
+    is_set_up_for_key: |failure| {
+        failure.contains("Not logged in") && platform::env_var("ANTHROPIC_BASE_URL").is_some()
+    },
     answer,
 });
 

@@ -33,6 +33,9 @@ pub const HOST: Host = Host(&Row {
     lists_background: false,
     hooks_lead_sessions: true,
     session_variables: &["CODEX_THREAD_ID"],
+    billing_variables: &["CODEX_API_KEY", "OPENAI_API_KEY"],
+    // A provider in its config names the variable.
+    is_set_up_for_key: |failure| failure.contains("Missing environment variable"),
     answer,
 });
 

@@ -65,6 +65,10 @@ pub struct Row {
 
     /// Variables that would tie a program that we start to the session whose hook started us.
     pub session_variables: &'static [&'static str],
+    /// Variables whose key it would bill in place of the person's login.
+    pub billing_variables: &'static [&'static str],
+    /// Whether, given how it failed without them, the person has plainly set it up to use one.
+    pub is_set_up_for_key: fn(&str) -> bool,
     /// Has its model answer a prompt, with no tools.
     pub answer: fn(&Run<'_>) -> io::Result<String>,
 }
@@ -104,6 +108,8 @@ impl Host {
         lists_background: false,
         hooks_lead_sessions: false,
         session_variables: &[],
+        billing_variables: &[],
+        is_set_up_for_key: |_| false,
         answer: |_| Err(io::ErrorKind::NotFound.into()),
     });
 

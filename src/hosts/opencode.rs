@@ -34,6 +34,9 @@ pub const HOST: Host = Host(&Row {
     lists_background: true,
     hooks_lead_sessions: false,
     session_variables: &[],
+    // A key only makes a provider available. The model that is chosen decides who is billed.
+    billing_variables: &[],
+    is_set_up_for_key: |_| false,
     answer,
 });
 

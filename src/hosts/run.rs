@@ -9,7 +9,12 @@ use super::Host;
 use crate::platform::bounded;
 
 /// Withheld from a host, beside the variables of any host's session.
-const OWN_VARIABLES: [&str; 3] = ["JEV_API_KEY", "TMUX_PANE", "TYPESAFE_API_KEY"];
+const OWN_VARIABLES: [&str; 4] = [
+    "JEV_API_KEY",
+    "JEV_LENS_REVIEWER_KEY",
+    "TMUX_PANE",
+    "TYPESAFE_API_KEY",
+];
 
 pub struct Run<'a> {
     pub host: Host,
@@ -18,6 +23,8 @@ pub struct Run<'a> {
     pub model: Option<&'a str>,
     pub prompt: &'a str,
     pub deadline: Instant,
+    /// Whether the host gets the variables that would have it bill an API key.
+    pub may_bill_key: bool,
 }
 
 impl Run<'_> {
@@ -25,7 +32,13 @@ impl Run<'_> {
         let mut command = Command::new(self.host.program);
         command.args(args).current_dir(self.folder);
         command.env("PWD", self.folder).env("JEV_LENS", "off");
-        for name in super::every(|row| row.session_variables).chain(OWN_VARIABLES) {
+        command.env("JEV_LENS_REVIEWER", "off");
+        let keys = self.host.billing_variables.iter().copied();
+        let keys = keys.filter(|_| !self.may_bill_key);
+        for name in super::every(|row| row.session_variables)
+            .chain(OWN_VARIABLES)
+            .chain(keys)
+        {
             command.env_remove(name);
         }
         command

@@ -1,6 +1,7 @@
 //! The fold that joins what was scored to what the person said of it.
 //!
-//! A *finding* is one file, debris candidate or rule that a judge scored. It was either *raised*
+//! A *finding* is one file, debris candidate, rule or sentence of the reviewer's that a judge scored.
+//! It was either *raised*
 //! (flagged, listed, WARN or FAIL) or *passed*. It counts once, however many verdicts showed it.
 
 use std::cmp::Reverse;
@@ -25,6 +26,8 @@ pub struct Finding {
     /// The latest event that showed it.
     pub seq: Seq,
     pub ts: Time,
+    /// For one of the reviewer's, where it last stood.
+    pub line: Option<u32>,
     /// Absent for a file that was not read.
     pub p: Option<f64>,
     pub raised: bool,
@@ -62,6 +65,8 @@ pub struct Findings {
     /// Who gave the pending verdict (`false`) and the last one-off (`true`).
     judges: HashMap<bool, Version>,
     latest_blobs: HashMap<RepoPath, String>,
+    /// The ids of the reviewer's findings on each version of a file.
+    findings_in: HashMap<Subject, Vec<String>>,
     /// Each rule that has been answered, with the tree that its change started from.
     answered_rules: HashSet<(String, Oid)>,
     rule_thresholds: Option<(Time, Thresholds)>,
@@ -88,6 +93,22 @@ impl Findings {
         self.labels.get(subject).copied()
     }
 
+    /// A file without a label was a concern if one of its findings was, and not if none was.
+    fn is_real(&self, subject: &Subject) -> Option<bool> {
+        self.label(subject).map(Label::is_real).or_else(|| {
+            let (Subject::File { path, .. }, ids) = (subject, self.findings_in.get(subject)?)
+            else {
+                return None;
+            };
+            let finding = |id: &String| Subject::Finding {
+                path: path.clone(),
+                id: id.clone(),
+            };
+            let labels: Vec<_> = ids.iter().map(|id| self.is_real(&finding(id))).collect();
+            any_is_real(&labels).filter(|_| !ids.is_empty())
+        })
+    }
+
     /// Each subject as it was last judged, newest first.
     pub fn newest_first(&self) -> Vec<&Finding> {
         let mut found: Vec<&Finding> = self.found.values().collect();
@@ -101,6 +122,15 @@ impl Findings {
     pub fn is_latest(&self, subject: &Subject) -> bool {
         match subject {
             Subject::Rule { .. } => true,
+            Subject::Finding { path, id } => self.latest_blobs.get(path).is_some_and(|blob| {
+                let file = Subject::File {
+                    path: path.clone(),
+                    blob: blob.clone(),
+                };
+                self.findings_in
+                    .get(&file)
+                    .is_some_and(|ids| ids.contains(id))
+            }),
             Subject::File { path, blob } | Subject::Debris { path, blob, .. } => {
                 self.latest_blobs.get(path) == Some(blob)
             }
@@ -122,7 +152,7 @@ impl Findings {
 
     /// Adds all that was scored from `since` on.
     pub fn add_to(&self, evidence: &mut Evidence, since: Time) {
-        let is_real = |subject| self.label(subject).map(Label::is_real);
+        let is_real = |subject| self.is_real(subject);
         for ((subject, version), finding) in &self.found {
             if let (Some(question), Some(score)) = (finding.question, finding.p)
                 && finding.ts >= since
@@ -137,10 +167,7 @@ impl Findings {
         }
         for whole in self.wholes.iter().filter(|whole| whole.ts >= since) {
             let files: Vec<Option<bool>> = whole.files.iter().map(is_real).collect();
-            let real = match files.contains(&Some(true)) {
-                true => Some(true),
-                false => (!files.contains(&None)).then_some(false),
-            };
+            let real = any_is_real(&files);
             let sample = Sample {
                 score: whole.p_ok,
                 raised: !whole.was_green,
@@ -163,11 +190,15 @@ impl Findings {
 
     fn on_run(&mut self, event: &Event, run: &Run) {
         let jev = Version::of(run.judge.model.as_deref(), run.question_version);
-        for file in &run.files {
+        for file in run
+            .files
+            .iter()
+            .filter(|file| !file.awaits_reviewer() || file.jev.is_some())
+        {
             self.on_file(file, run, &jev);
         }
         let only_green_decides =
-            run.judge.backend == Backend::Jev && run.outcome.flagged.is_empty();
+            run.judge.backend != Backend::Local && run.outcome.flagged.is_empty();
         if only_green_decides && !run.files.is_empty() {
             // The recorded `p_ok` is capped unless the verdict was green.
             let lenient = Policy {
@@ -197,15 +228,30 @@ impl Findings {
             .insert(file.path.clone(), file.blob.clone());
         let was_read = file.unread.is_none();
         let by_score = was_read && !file.signals.iter().any(|signal| signal.decisive);
-        let answer = file.jev.as_ref().map(|answer| answer.look);
+        let answer = file.by_models();
         let p = answer.or(was_read.then_some(file.local));
         let raised = raises(file, &run.policy).is_some();
         let finding = Finding {
-            wants_label: raised && p.is_some(),
+            // The label for one of the reviewer's findings speaks for its file.
+            wants_label: raised && p.is_some() && file.findings().is_empty(),
             question: by_score.then_some(Question::File),
             ..self.finding(file_subject(file), p, raised)
         };
         self.keep(finding, version(answer.is_some()));
+
+        let ids = file.findings().iter().map(|it| it.words.hash.clone());
+        self.findings_in.insert(file_subject(file), ids.collect());
+        for found in file.findings() {
+            let subject = Subject::Finding {
+                path: file.path.clone(),
+                id: found.words.hash.clone(),
+            };
+            let finding = Finding {
+                line: found.line,
+                ..self.finding(subject, Some(found.p), true)
+            };
+            self.keep(finding, version(true));
+        }
 
         for candidate in &file.candidates {
             let subject = Subject::Debris {
@@ -265,7 +311,7 @@ impl Findings {
             item: item.clone(),
             undone: false,
             version: match item.judge {
-                Backend::Jev => judge.clone(),
+                Backend::Jev | Backend::Reviewer => judge.clone(),
                 Backend::Local => Version::local(judge.question_version),
             },
         });
@@ -282,6 +328,7 @@ impl Findings {
     fn finding(&self, subject: Subject, p: Option<f64>, raised: bool) -> Finding {
         Finding {
             subject,
+            line: None,
             seq: self.fold.state.seq,
             ts: self.fold.state.ts,
             p,
@@ -294,6 +341,13 @@ impl Findings {
     fn keep(&mut self, finding: Finding, version: Version) {
         self.found
             .insert((finding.subject.clone(), version), finding);
+    }
+}
+
+fn any_is_real(labels: &[Option<bool>]) -> Option<bool> {
+    match labels.contains(&Some(true)) {
+        true => Some(true),
+        false => (!labels.contains(&None)).then_some(false),
     }
 }
 

@@ -1,8 +1,9 @@
 //! What the whole journal can tell: past decisions made again, and how good they were.
 //!
-//! Everything here reads events alone: no texts, git objects or network.
+//! Everything here but `eval` reads events alone: no texts, git objects or network.
 
 pub mod calibration;
+pub mod eval;
 pub mod findings;
 mod question;
 pub mod replay;

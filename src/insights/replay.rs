@@ -130,7 +130,7 @@ pub fn replay(scope: &Scope, trials: &[Trial], rows: Rows) -> Result<Replay> {
 /// The run in `event`, whole, once `fold` has taken that in.
 pub(super) fn run_in<'a>(event: &'a Event, fold: &'a Fold) -> Option<&'a Run> {
     match event {
-        Event::Judged(_) | Event::Fault(_) => fold.last.shown(),
+        Event::Judged(_) | Event::Revised(_) | Event::Fault(_) => fold.last.shown(),
         Event::Compared(compared) => Some(&compared.run),
         _ => None,
     }

@@ -9,13 +9,13 @@ use super::calibration::{Calibration, Evidence};
 use super::findings::Findings;
 use super::replay::{rule_judgments, run_in};
 use super::{Coverage, Scope, Share, name_of};
+use crate::ask;
 use crate::events::feedback::{Label, Subject};
 use crate::events::rules::RulesJudged;
 use crate::events::strip::Choice;
 use crate::events::{Asked, Backend, Event, Level, Policy, Record, Run, Time};
-use crate::jev;
 use crate::repo_path::RepoPath;
-use crate::rules::outcome::Outcome;
+use crate::rules::outcome::{Outcome, Reason};
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
@@ -41,6 +41,7 @@ pub struct Totals {
     pub days: BTreeMap<String, Levels>,
     pub lines: Lines,
     pub debris: Debris,
+    pub findings: Labelled,
     pub labels: BTreeMap<&'static str, usize>,
     pub rules: BTreeMap<String, Rule>,
     pub gate: BTreeMap<String, usize>,
@@ -60,7 +61,7 @@ pub struct Levels {
 #[derive(Default, Serialize)]
 pub struct Lines {
     pub judged: usize,
-    /// In files that Jev read and did not flag.
+    /// In files that a model read and did not flag.
     pub passed: usize,
     /// In green verdicts.
     pub no_look: usize,
@@ -73,6 +74,14 @@ pub struct Debris {
     pub lines_removed: usize,
     pub deselected: usize,
     pub undone: usize,
+}
+
+/// The reviewer's findings.
+#[derive(Default, Serialize)]
+pub struct Labelled {
+    pub count: usize,
+    /// Of those with a label, the ones that were right.
+    pub precision: Share,
 }
 
 #[derive(Default, Serialize)]
@@ -92,10 +101,9 @@ pub struct Rule {
 
 #[derive(Default, Serialize)]
 pub struct Usage {
-    pub requests: usize,
+    #[serde(flatten)]
+    pub spent: ask::Usage,
     pub failed: usize,
-    pub input_tokens: u64,
-    pub cost_usd: f64,
     pub median_ms: Option<u64>,
     pub p95_ms: Option<u64>,
     #[serde(skip)]
@@ -113,7 +121,9 @@ pub fn summarise(scope: &Scope, policy: &Policy) -> Result<Summary> {
         let (mut findings, mut pending) = (Findings::default(), Pending::new());
         coverage.read(repo, scope.since, |record| {
             findings.apply(&record);
-            let run = run_in(&record.event, &findings.fold);
+            // A verdict counts once, as the reviewer left it.
+            let run =
+                run_in(&record.event, &findings.fold).filter(|it| !it.judge.awaits_reviewer());
             if record.ts >= scope.since {
                 totals.add(&record, run, &pending);
             }
@@ -132,15 +142,9 @@ pub fn summarise(scope: &Scope, policy: &Policy) -> Result<Summary> {
     })
 }
 
-/// The date of `ts` in UTC.
-pub fn date(ts: Time) -> String {
-    let time = ts.to_string();
-    time.split('T').next().unwrap_or_default().to_owned()
-}
-
 fn follow_pending(pending: &mut Pending, event: &Event, run: Option<&Run>) {
     match event {
-        Event::Judged(_) => {
+        Event::Judged(_) | Event::Revised(_) if run.is_some() => {
             pending.clear();
             for file in run.iter().flat_map(|run| &run.files) {
                 let seen = (file.blob.clone(), file.added + file.removed);
@@ -170,7 +174,7 @@ impl Totals {
         };
         let dates = (0..count).rev();
         dates
-            .map(|ago| date(Time(noon.as_millisecond() - ago * DAY_MS)))
+            .map(|ago| Time(noon.as_millisecond() - ago * DAY_MS).date())
             .map(|day| {
                 (
                     day.clone(),
@@ -185,7 +189,8 @@ impl Totals {
             self.add_run(run, record, pending);
         }
         let turns = rule_judgments(&record.event).iter();
-        for judged in turns.filter(|judged| judged.recheck.is_none()) {
+        for judged in turns.filter(|judged| judged.recheck.as_ref().is_none_or(|it| it.was_awaited))
+        {
             self.add_rules(judged);
         }
         let count = |counts: &mut BTreeMap<String, usize>, name| {
@@ -209,20 +214,20 @@ impl Totals {
         self.verdicts += 1;
         self.local_verdicts += usize::from(run.judge.backend == Backend::Local);
         self.levels.add(level);
-        self.days.entry(date(record.ts)).or_default().add(level);
+        self.days.entry(record.ts.date()).or_default().add(level);
         // A one-off comparison shows lines that other verdicts have counted.
         for file in run
             .files
             .iter()
-            .filter(|_| matches!(record.event, Event::Judged(_)))
+            .filter(|_| matches!(record.event, Event::Judged(_) | Event::Revised(_)))
         {
             let new = match pending.get(&file.path) {
                 Some((blob, _)) if *blob == file.blob => 0,
                 Some((_, counted)) => (file.added + file.removed).saturating_sub(*counted),
                 None => file.added + file.removed,
             };
-            let passed =
-                file.jev.is_some() && run.outcome.flagged.binary_search(&file.path).is_err();
+            let passed = file.by_models().is_some()
+                && run.outcome.flagged.binary_search(&file.path).is_err();
             self.lines.judged += new;
             self.lines.passed += if passed { new } else { 0 };
             self.lines.no_look += if level == Level::Ok { new } else { 0 };
@@ -232,6 +237,9 @@ impl Totals {
     fn add_rules(&mut self, judged: &RulesJudged) {
         for judgment in judged.rules.iter().map(|rule| &rule.judgment) {
             let worst = &judgment.findings(&judged.thresholds)[0];
+            if worst.reason == Some(Reason::AwaitsReviewer) {
+                continue;
+            }
             let id = worst.id.as_deref().unwrap_or("(the rules file)");
             let rule = self.rules.entry(id.to_owned()).or_default();
             match worst.outcome {
@@ -253,6 +261,11 @@ impl Totals {
             let label = findings.label(&finding.subject);
             if let Some(label) = label {
                 *self.labels.entry(label.name()).or_default() += 1;
+            }
+            if matches!(finding.subject, Subject::Finding { .. }) {
+                self.findings.count += 1;
+                self.findings.precision.of += usize::from(label.is_some());
+                self.findings.precision.count += usize::from(label.is_some_and(Label::is_real));
             }
             if let Subject::Rule { id, .. } = &finding.subject
                 && finding.wants_label
@@ -302,8 +315,7 @@ impl Levels {
 
 impl Usage {
     fn add(&mut self, asked: &Asked) {
-        self.requests += 1;
-        self.input_tokens += asked.input_tokens;
+        self.spent.count(asked, 0);
         match asked.error {
             Some(_) => self.failed += 1,
             None => self.latencies.push(asked.latency_ms),
@@ -311,7 +323,6 @@ impl Usage {
     }
 
     fn finish(&mut self) {
-        self.cost_usd = jev::cost_usd(self.input_tokens);
         self.latencies.sort_unstable();
         let percentile = |percent: usize| {
             let rank = (self.latencies.len() * percent).div_ceil(100);

@@ -104,6 +104,7 @@ impl Trial {
 pub(super) fn policy_in(event: &mut Event) -> Option<&mut Policy> {
     match event {
         Event::Judged(judged) => Some(&mut judged.new.policy),
+        Event::Revised(revised) => Some(&mut revised.0.new.policy),
         Event::Compared(compared) => Some(&mut compared.run.policy),
         Event::Fault(fault) => Some(&mut fault.policy),
         _ => None,

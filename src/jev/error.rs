@@ -61,6 +61,12 @@ pub enum Error {
     Refused,
     #[error("Jev's reply left a question unanswered")]
     Unanswered,
+    /// The reviewer was asked in Jev's place, and this is why it gave no answer.
+    #[error("{0}")]
+    Reviewer(String),
+    /// The reviewer will be asked once the verdict is out.
+    #[error("the reviewer has yet to answer")]
+    Deferred,
     /// The request was not sent.
     #[error("the call was cancelled")]
     Cancelled,
@@ -143,7 +149,13 @@ impl Error {
         // Gateways pass TypeSafe's error on as text, or word it their own way.
         let too_large = error_type == Some("max_tokens_exceeded")
             || says(&["max_tokens_exceeded", "context length", "too many tokens"])
-            || says(&["too many questions", "too long", "too large"]);
+            || says(&[
+                "too many questions",
+                "too long",
+                "too large",
+                "context size",
+                "context window",
+            ]);
         let unknown_model = says(&["model"])
             && (message.contains(sent.model) || says(&["unknown model", "not found"]));
         let response = Response {

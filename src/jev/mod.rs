@@ -15,6 +15,7 @@ mod request;
 mod retry;
 mod size;
 mod tokens;
+mod transport;
 
 pub use client::{Client, DEFAULT_URL, Endpoint, Limits};
 pub use error::Error;
@@ -24,6 +25,7 @@ pub use size::{Size, pack};
 pub use tokens::{
     BYTES_PER_TOKEN, MAX_REQUEST_TOKENS, MAX_STATE_TOKENS, cost_usd, estimate_tokens,
 };
+pub use transport::Transport;
 
 // These need a permit, which nothing outside this crate can make.
 #[cfg(test)]

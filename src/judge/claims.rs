@@ -18,7 +18,7 @@ pub fn examine(context: &Context<'_>, asker: &mut Asker<'_>, state: &State) -> R
     for unjudged in &state.unjudged_stops {
         let mut ledger = state.checks.ledger().clone();
         ledger.retain(|check| check.seq < unjudged.seq);
-        if !context.may_ask
+        if !context.asks_jev
             || !ledger
                 .failing()
                 .any(|it| it.refutes_a_claim_by(&unjudged.session_id))

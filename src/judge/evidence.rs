@@ -6,10 +6,11 @@ use std::fs;
 use anyhow::Result;
 
 use super::Context;
+use super::material::{Material, Part, Passage};
 use super::pile::Budget;
 use crate::change::diff::TextDiff;
-use crate::change::sections::Sections;
-use crate::change::{self, ChangedFile, Reading};
+use crate::change::sections::RedactedDiff;
+use crate::change::{self, ChangedFile, Reading, hunks};
 use crate::events::{Author, Batch, Candidate, FileEvidence, Signal, Skip, Status, Unasked};
 use crate::git::{Change, Mode, Oid};
 use crate::privacy::Redacted;
@@ -24,17 +25,26 @@ const MAX_PART_BYTES: usize = 24_000;
 const LINES_BEFORE_CANDIDATE: usize = 6;
 const LINES_AFTER_CANDIDATE: usize = 10;
 
-/// A pending file, with the redacted text that Jev may be shown.
+/// A pending file, with the redacted text that a model may be shown.
 pub struct PendingFile {
     pub file: ChangedFile,
     pub evidence: FileEvidence,
     pub attribution: Attribution,
     /// The index of the prompt behind most of it, and how sure that is.
     pub cause: Option<(usize, f64)>,
-    /// Together, the whole patch.
-    pub parts: Vec<Redacted>,
+    /// For Jev and for the reviewer: each list is the whole change.
+    pub parts: Vec<Part>,
+    pub passages: Vec<Passage>,
     /// One for each candidate.
     pub excerpts: Vec<Excerpt>,
+}
+
+impl PendingFile {
+    /// How much of it a model would be sent.
+    pub fn bytes(&self) -> usize {
+        let for_jev: usize = self.parts.iter().map(|part| part.patch.len()).sum();
+        for_jev.max(self.passages.iter().map(Passage::bytes).sum())
+    }
 }
 
 #[derive(serde::Serialize)]
@@ -69,6 +79,7 @@ pub fn list(
             attribution,
             cause: None,
             parts: Vec::new(),
+            passages: Vec::new(),
             excerpts: Vec::new(),
         }
     };
@@ -114,12 +125,12 @@ pub fn gather(
         let mut admitted = budget.admit(&found.evidence);
         if admitted.is_ok() {
             examine(context, &reading, found, batch)?;
-            if !found.parts.is_empty() && needs_request(found)? {
+            if found.bytes() > 0 && needs_request(found)? {
                 admitted = budget.spend(found);
             }
         }
         if let Err(why) = admitted {
-            (found.parts, found.excerpts) = Default::default();
+            (found.parts, found.passages, found.excerpts) = Default::default();
             found.evidence.unread = Some(why.into());
             found.evidence.unasked = Some(Unasked::OverLimit);
         }
@@ -161,23 +172,42 @@ fn examine(
     };
     found.evidence.signals = assessment.signals.into_iter().map(placed).collect();
 
-    let (sections, redacted) = context.may_ask.then(|| Sections::of(diff)).unzip();
-    if let Some(sections) = sections {
-        found.parts = sections.parts((context.settings.max_chars * 2 / 5).min(MAX_PART_BYTES));
-        match found.parts.first_mut() {
-            Some(first) => *first = Redacted::join([&file.header().into(), &*first], ""),
-            None => found.parts.push(file.header().into()),
-        }
+    let hunks = hunks::split(&file.path.name(), diff);
+    let (recorded, causes): (Vec<_>, Vec<_>) =
+        found.attribution.explain(&hunks, diff).into_iter().unzip();
+    let redacted = context.may_ask().then(|| RedactedDiff::of(diff));
+    if let Some(redacted) = &redacted {
+        let material = Material {
+            file,
+            reading,
+            redacted,
+            hunks: &hunks,
+            causes: &causes,
+            files_causes: &found.attribution.prompts,
+            room: (context.settings.max_chars * 2 / 5).min(MAX_PART_BYTES),
+        };
+        found.parts = context
+            .asks_jev
+            .then(|| material.parts())
+            .unwrap_or_default();
+        found.passages = context
+            .asks_reviewer
+            .then(|| material.passages())
+            .unwrap_or_default();
     }
     if !reading.is_literal() {
         return Ok(());
     }
-    found.evidence.hunks = found.attribution.hunks(&file.path.name(), diff);
+    found.evidence.hunks = recorded;
     let new_mode = file.new.as_ref().map(|new| new.mode);
     if found.attribution.author != Author::Person
         && matches!(new_mode, Some(Mode::File | Mode::Executable))
     {
-        add_candidates(context, diff, redacted.as_ref(), found, batch)?;
+        let new = redacted
+            .as_ref()
+            .filter(|_| context.asks_jev)
+            .map(|it| &it.new);
+        add_candidates(context, diff, new, found, batch)?;
     }
     Ok(())
 }

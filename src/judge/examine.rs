@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::evidence::{self, PendingFile};
-use super::lens::Brief;
-use super::prompts::Prompts;
+use super::prompts::{Brief, Prompts, Tasks};
+use super::reviewer::{self, Place};
 use super::rules::returned::{self, Work};
 use super::unsent::{self, Rewrites};
 use super::{Context, Turn, debris, guidance, lens, questions, rules};
@@ -33,12 +33,22 @@ pub struct Subject<'a> {
     pub trigger: Trigger,
     /// Whether a quiet change, or one that is not the agent's, goes unjudged.
     pub may_skip: bool,
+    /// What the person wants the reviewer to read, whatever Jev made of it.
+    pub explain: Option<&'a Place>,
+    /// Whether the guidance on this machine counts, or only that in the baseline.
+    pub is_ours: bool,
 }
 
-pub enum Examined {
+/// What remains to be asked of the reviewer once a run's verdict is out.
+pub struct Outstanding<'a> {
+    pub review: reviewer::Lane<'a>,
+    pub rules: rules::Lane<'a>,
+}
+
+pub enum Examined<'a> {
     Skipped(Skip),
     /// With the rules lane's events, and the texts that both refer to.
-    Judged(Box<Run>, Batch),
+    Judged(Box<Run>, Batch, Option<Box<Outstanding<'a>>>),
 }
 
 /// A write that no tree shows makes a new verdict too.
@@ -47,12 +57,12 @@ fn verdict_id(baseline: &Oid, tree: &Oid, unseen: &[FileEvidence]) -> String {
     text::digest(format!("{baseline}:{tree}{writes}"), 16)
 }
 
-pub fn examine(
-    context: &Context<'_>,
+pub fn examine<'a>(
+    context: &'a Context<'a>,
     asker: &mut Asker<'_>,
     state: &State,
-    subject: Subject<'_>,
-) -> Result<Examined> {
+    subject: Subject<'a>,
+) -> Result<Examined<'a>> {
     let Subject {
         baseline,
         tree,
@@ -105,8 +115,8 @@ pub fn examine(
     for file in &mut files {
         file.cause = prompts.cause(&file.attribution);
     }
-    let guidance = match context.may_ask {
-        true => guidance::rules(context, baseline)?,
+    let guidance = match context.may_ask() {
+        true => guidance::rules(context, baseline, subject.is_ours)?,
         false => Vec::new(),
     };
     let brief = Brief {
@@ -114,7 +124,11 @@ pub fn examine(
         turns: &state.turns,
         rules: &guidance,
     };
-    let needs_request = |file: &PendingFile| lens::needs_request(context, asker, file, brief);
+    let tasks = Tasks::new(brief, context.settings.max_chars);
+    let needs_request = |file: &PendingFile| match context.asks_jev {
+        true => lens::needs_request(context, asker, file, &tasks),
+        false => reviewer::needs_request(asker, file, &tasks),
+    };
     evidence::gather(context, baseline, &mut files, needs_request, &mut batch)?;
     let rewrites = Rewrites::find(context, state, &subject.spans)?;
     for it in &mut files {
@@ -140,8 +154,14 @@ pub fn examine(
     let turns: Vec<Turn> = works.into_iter().map(turn).collect();
     let pending = pending_paths(files.iter().map(|file| &file.evidence));
     let pending = pending.into_iter().cloned().collect();
-    let rules = rules::begin(context, asker, state, (baseline, tree), &turns, pending)?;
-    let (judge, overall) = ask_jev(context, asker, &mut files, brief)?;
+    let mut rules = rules::begin(context, asker, state, (baseline, tree), &turns, pending)?;
+    let (judge, overall) = ask_jev(context, asker, &mut files, &tasks)?;
+    let wish = (trigger, subject.explain);
+    let mut review =
+        reviewer::Lane::begin(context, asker, (baseline, tree), &mut files, &tasks, wish)?;
+    if let Some(review) = &mut review {
+        review.ask(asker)?;
+    }
     let conclude = |file: PendingFile| FileEvidence {
         prompt: file.cause.map(|(index, share)| (prompts.seq(index), share)),
         ..file.evidence
@@ -153,8 +173,9 @@ pub fn examine(
     skipped.sort();
     batch.extend(rules.finish(asker, state)?);
 
-    let run = Run {
+    let mut run = Run {
         id,
+        next_id: None,
         mode: context.settings.mode(&context.store.root),
         trigger,
         covers: state.seq,
@@ -170,10 +191,15 @@ pub fn examine(
         overall,
         turn: last_turn,
         proof: None,
-        latency_ms: asker.latency_ms,
+        latency_ms: asker.usage.latency_ms,
         outcome: Outcome::default(),
     };
-    Ok(Examined::Judged(Box::new(run), batch))
+    if let Some(review) = &mut review {
+        review.conclude(asker, &mut run, rules.awaits_reviewer, &mut batch);
+    }
+    let review = review.filter(|_| run.judge.awaits_reviewer());
+    let outstanding = review.map(|review| Box::new(Outstanding { review, rules }));
+    Ok(Examined::Judged(Box::new(run), batch, outstanding))
 }
 
 /// What the turn of `span` has done since it began, to those of `files` that are its work.
@@ -219,20 +245,13 @@ fn ask_jev(
     context: &Context<'_>,
     asker: &mut Asker<'_>,
     files: &mut [PendingFile],
-    brief: Brief<'_>,
+    tasks: &Tasks<'_>,
 ) -> Result<(Judge, Option<Overall>)> {
-    if let Some(why) = asker.unavailable() {
-        return Ok((
-            Judge {
-                backend: Backend::Local,
-                model: None,
-                error: Some(why.into()),
-                failed: false,
-            },
-            None,
-        ));
+    if !context.asks_jev {
+        let why = asker.unavailable().unwrap_or_default();
+        return Ok((Judge::local(why.into(), false), None));
     }
-    let findings = lens::ask(context, asker, files, brief)?;
+    let findings = lens::ask(context, asker, files, tasks)?;
     let answered = files.iter().any(|file| file.evidence.jev.is_some());
     let backend = if answered || findings.error.is_none() {
         Backend::Jev
@@ -254,6 +273,8 @@ fn ask_jev(
             model,
             failed: error.is_some(),
             error: error.map(Redacted::from),
+            untrusted: answered && !models.iter().all(|model| asker.trusts(model)),
+            reviewer: None,
         },
         findings.overall,
     ))

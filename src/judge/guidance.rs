@@ -35,16 +35,15 @@ const MILD_WORDS: [&str; 5] = ["avoid", "prefer", "should", "only", "ensure"];
 ///
 /// The repository's files are read both as `baseline` has them and as they are now, so that a
 /// rule which the agent deleted still counts.
-pub fn rules(context: &Context<'_>, baseline: &Oid) -> Result<Vec<Redacted>> {
+pub fn rules(context: &Context<'_>, baseline: &Oid, reads_disk: bool) -> Result<Vec<Redacted>> {
     let mut documents = Vec::new();
     for name in names(|row| row.guidance_files) {
         documents.extend(change::text_in(context.repo, baseline, name)?);
     }
-    documents.extend(
-        files_on_disk(&context.store.root)
-            .iter()
-            .filter_map(|path| read_markdown(path)),
-    );
+    if reads_disk {
+        let on_disk = files_on_disk(&context.store.root);
+        documents.extend(on_disk.iter().filter_map(|path| read_markdown(path)));
+    }
 
     let mut seen = HashSet::new();
     let mut rules: Vec<String> = documents

@@ -1,23 +1,20 @@
-//! Asks Jev whether each part of each patch needs a look, and of what kind.
+//! Asks Jev whether each hunk needs a look, and of what kind.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::evidence::PendingFile;
-use super::prompts::Prompts;
-use super::{Context, questions};
+use super::prompts::{Task, Tasks};
+use super::questions::{self, Given};
+use super::{Context, material};
 use crate::ask::{Asker, Batching, Subject};
 use crate::events::{FileAnswer, Overall, Status};
 use crate::jev::{Error, Reply, Request, Size};
 use crate::privacy::{Redacted, RedactedJson};
-use crate::projections::Turns;
 use crate::text;
-
-/// What the task must leave of a request, for a few lines of patch and the names around them.
-const LEAST_PATCH_ROOM: usize = 800;
 
 const MAX_OPTION_CHARS: usize = 600;
 
@@ -29,9 +26,10 @@ struct Part<'a> {
     key: String,
     path: Redacted,
     status: Status,
+    hunk: Option<usize>,
+    symbol: Option<Redacted>,
     patch: Redacted,
-    /// The prompts that explain the file, by index, each cut to its share of the state.
-    task: Vec<(usize, Redacted)>,
+    task: Rc<Task>,
     /// The prompts among which the turns could not choose.
     suspects: Vec<usize>,
     rules: &'a [Redacted],
@@ -42,6 +40,8 @@ struct Part<'a> {
 #[derive(Clone, Serialize, Deserialize)]
 struct PartAnswer {
     look: f64,
+    /// Whether every concern was answered.
+    is_whole: bool,
     kind: Option<(String, f64)>,
     /// A position among the part's suspects.
     suspect: Option<(usize, f64)>,
@@ -62,22 +62,14 @@ pub struct Findings {
     pub error: Option<String>,
 }
 
-/// What every part is asked about with.
-#[derive(Clone, Copy)]
-pub struct Brief<'a> {
-    pub prompts: &'a Prompts,
-    pub turns: &'a Turns,
-    pub rules: &'a [Redacted],
-}
-
 /// Whether some part of `file` has no answer in the cache.
 pub fn needs_request(
     context: &Context<'_>,
     asker: &Asker<'_>,
     file: &PendingFile,
-    brief: Brief<'_>,
+    tasks: &Tasks<'_>,
 ) -> Result<bool> {
-    for part in parts_of(context, asker, file, file.parts.clone(), brief) {
+    for part in parts_of(context, asker, file, tasks) {
         if asker.journal().cached_answer(&part.key)?.is_none() {
             return Ok(true);
         }
@@ -90,15 +82,12 @@ pub fn ask(
     context: &Context<'_>,
     asker: &mut Asker<'_>,
     files: &mut [PendingFile],
-    brief: Brief<'_>,
+    tasks: &Tasks<'_>,
 ) -> Result<Findings> {
-    let parts: Vec<Vec<Part<'_>>> = files
-        .iter_mut()
-        .map(|file| {
-            let patches = std::mem::take(&mut file.parts);
-            parts_of(context, asker, file, patches, brief)
-        })
-        .collect();
+    let parts = files
+        .iter()
+        .map(|file| parts_of(context, asker, file, tasks));
+    let parts: Vec<Vec<Part<'_>>> = parts.collect();
     let inquiry = asker.prepare(
         parts.concat(),
         Batching::of_state(context.settings.max_chars),
@@ -120,7 +109,7 @@ pub fn ask(
     let keys: BTreeSet<&str> = parts.iter().flatten().map(Part::key).collect();
     let has_gaps = known
         .values()
-        .any(|it| it.kind.is_none() || it.group.is_none());
+        .any(|it| !it.is_whole || it.kind.is_none() || it.group.is_none());
     let error = answers.error.or(has_gaps.then_some(Error::Unanswered));
     Ok(Findings {
         overall: overall(known, keys.len()),
@@ -132,46 +121,66 @@ fn parts_of<'a>(
     context: &Context<'_>,
     asker: &Asker<'_>,
     file: &PendingFile,
-    patches: Vec<Redacted>,
-    Brief {
-        prompts,
-        turns,
-        rules,
-    }: Brief<'a>,
+    tasks: &Tasks<'a>,
 ) -> Vec<Part<'a>> {
-    let indexes = prompts.task_indexes(turns, &file.attribution.prompts);
-    // Patches are divided to fit what this leaves.
-    let rules_size: usize = rules.iter().map(|rule| rule.len()).sum();
-    let max_chars = context.settings.max_chars;
-    let room = max_chars.saturating_sub((max_chars / 3).max(LEAST_PATCH_ROOM) + rules_size);
-    let texts: Vec<&Redacted> = indexes.iter().map(|&index| prompts.text(index)).collect();
-    let task: Vec<(usize, Redacted)> = indexes
-        .into_iter()
-        .zip(Redacted::fit_all(&texts, room))
-        .collect();
-    let mut suspects = prompts.indexes(&file.attribution.likeliest);
-    suspects.retain(|suspect| task.iter().any(|(index, _)| index == suspect));
-    if suspects.len() < 2 {
-        suspects.clear();
-    }
-    let texts: Vec<&Redacted> = task.iter().map(|(_, text)| text).collect();
     let (path, status) = (
         Redacted::new(file.evidence.path.as_str()),
         file.evidence.status,
     );
-    let version = questions::VERSION;
-    let shared = asker.key(&("lens", version, rules, texts, suspects.len(), &path, status));
-    let part = |patch: Redacted| Part {
-        key: asker.key(&(&shared, &patch)),
-        path: path.clone(),
-        status,
-        patch,
-        task: task.clone(),
-        suspects: suspects.clone(),
-        rules,
-        green: context.settings.policy.green,
+    let likeliest = tasks.brief.prompts.indexes(&file.attribution.likeliest);
+    let part = |part: &material::Part| {
+        let task = tasks.behind(&part.causes);
+        let mut suspects = likeliest.clone();
+        suspects.retain(|suspect| task.prompts.iter().any(|(index, _)| index == suspect));
+        if suspects.len() < 2 {
+            suspects.clear();
+        }
+        // Without its line numbers, so that an edit above it does not have it asked again.
+        let lines: Vec<&str> = part
+            .patch
+            .split('\n')
+            .filter(|line| !line.starts_with("@@"))
+            .collect();
+        let about = (
+            &task.hash,
+            suspects.len(),
+            &path,
+            status,
+            &part.symbol,
+            lines,
+        );
+        Part {
+            key: asker.key(&("lens", questions::VERSION, about)),
+            path: path.clone(),
+            status,
+            hunk: part.hunk,
+            symbol: part.symbol.clone(),
+            patch: part.patch.clone(),
+            task,
+            suspects,
+            rules: tasks.brief.rules,
+            green: context.settings.policy.green,
+        }
     };
-    patches.into_iter().map(part).collect()
+    file.parts.iter().map(part).collect()
+}
+
+impl Part<'_> {
+    fn given(&self) -> Given {
+        Given {
+            has_task: !self.task.prompts.is_empty(),
+            has_rules: !self.rules.is_empty(),
+        }
+    }
+}
+
+/// "f3_look".
+fn question_id(position: usize, name: &'static str) -> Redacted {
+    let mut id = Redacted::fixed("f");
+    id.push_number(position);
+    id.push_fixed("_");
+    id.push_fixed(name);
+    id
 }
 
 fn prompt_id(index: usize) -> String {
@@ -190,51 +199,49 @@ impl Subject for Part<'_> {
     }
 
     fn request(group: &[Self]) -> Request {
-        let mut prompts: BTreeMap<usize, &Redacted> = BTreeMap::new();
-        let has_task = group.iter().all(|part| !part.task.is_empty());
-        let mut questions = vec![("look".into(), questions::overall_look(has_task))];
+        let mut questions = vec![("look".into(), questions::overall_look())];
         let mut files = Vec::new();
         for (position, part) in group.iter().enumerate() {
-            for (index, text) in &part.task {
-                let longest = prompts.entry(*index).or_insert(text);
-                *longest = std::cmp::max_by_key(*longest, text, |text| text.len());
-            }
-            let mut file = RedactedJson::object()
+            let file = RedactedJson::object()
                 .with("path", &part.path)
-                .with("status", RedactedJson::new(json!(part.status)))
+                .with("status", part.status.letter())
+                .with_some("in", part.symbol.as_ref())
                 .with("patch", &part.patch);
-            let mut subject = format!("`{}`", part.path);
-            let same_file = |other: &&Self| other.path == part.path;
-            if group.iter().filter(same_file).count() > 1 {
-                let number = group[..=position].iter().filter(same_file).count();
-                file = file.with("part", RedactedJson::new(number.into()));
-                subject += &format!(" (part {number})");
-            }
             files.push(file);
 
-            let mut add = |name, it| questions.push((format!("f{position}_{name}").into(), it));
-            add(
-                "look",
-                questions::file_look(&subject, !part.task.is_empty()),
-            );
-            add(
-                "kind",
-                questions::file_kind(&subject, !part.task.is_empty()),
-            );
+            let subject = questions::subject(position, &part.path);
+            let mut add = |name, it| questions.push((question_id(position, name), it));
+            for concern in questions::concerns(part.given()) {
+                add(concern.id, concern.about(&subject));
+            }
+            add("kind", questions::kind(&subject, part.given()));
             if !part.suspects.is_empty() {
-                let suspects = part.task.iter().filter(|it| part.suspects.contains(&it.0));
+                let suspects = part
+                    .task
+                    .prompts
+                    .iter()
+                    .filter(|it| part.suspects.contains(&it.0));
                 let options = suspects.map(|it| (prompt_id(it.0), it.1.shorten(MAX_OPTION_CHARS)));
-                add("prompt", questions::file_prompt(&subject, options));
+                add("prompt", questions::prompt(&subject, options));
             }
         }
-        let prompts = prompts.into_iter().map(|(index, text)| {
+        let prompts = Task::joined(group.iter().map(|part| &*part.task));
+        let prompt = |(index, text): (&usize, &&Redacted)| {
             RedactedJson::object()
-                .with("id", prompt_id(index))
-                .with("text", text)
-        });
+                .with("id", prompt_id(*index))
+                .with("text", *text)
+        };
+        // Even an empty list can sway an answer.
+        let rules = group[0].rules;
         let state = RedactedJson::object()
-            .with("prompts", RedactedJson::from_iter(prompts))
-            .with("rules", RedactedJson::from_iter(group[0].rules))
+            .with_some(
+                "prompts",
+                (!prompts.is_empty()).then(|| RedactedJson::from_iter(prompts.iter().map(prompt))),
+            )
+            .with_some(
+                "rules",
+                (!rules.is_empty()).then(|| RedactedJson::from_iter(rules)),
+            )
             .with("files", RedactedJson::from_iter(files))
             .with("note", questions::NOTE);
         Request { state, questions }
@@ -244,7 +251,7 @@ impl Subject for Part<'_> {
         let keys: BTreeSet<&str> = group.iter().map(Self::key).collect();
         let id = text::digest(keys.iter().copied().collect::<String>(), 16);
         let suspect = reply
-            .choice(&format!("f{position}_prompt"))
+            .choice(&question_id(position, "prompt"))
             .and_then(|answer| {
                 let chosen = group[position]
                     .suspects
@@ -252,10 +259,14 @@ impl Subject for Part<'_> {
                     .position(|&index| prompt_id(index) == answer.choice)?;
                 Some((chosen, answer.confidence))
             });
+        let concerns = questions::concerns(group[position].given());
+        let answers = concerns.map(|concern| reply.noul(&question_id(position, concern.id)));
+        let answers: Vec<Option<f64>> = answers.collect();
         Some(PartAnswer {
-            look: reply.noul(&format!("f{position}_look"))?,
+            look: answers.iter().flatten().copied().reduce(f64::max)?,
+            is_whole: !answers.contains(&None),
             kind: reply
-                .choice(&format!("f{position}_kind"))
+                .choice(&question_id(position, "kind"))
                 .map(|kind| (kind.choice.clone(), kind.confidence)),
             suspect,
             model: reply.model.clone(),
@@ -281,9 +292,11 @@ impl Subject for Part<'_> {
 
     fn join(known: &mut PartAnswer, other: PartAnswer) {
         let groups = known.group.take().zip(other.group.clone());
+        let is_whole = known.is_whole && other.is_whole;
         if other.look > known.look {
             *known = other;
         }
+        known.is_whole = is_whole;
         known.group = groups.map(|(a, b)| if a.look >= b.look { a } else { b });
     }
 
@@ -294,7 +307,9 @@ impl Subject for Part<'_> {
         let is_settled = |part: &&Self| {
             let holds =
                 |it: &GroupAnswer| 1.0 - it.look >= part.green || intact.contains_key(&*it.id);
-            let answer = cached.get(&part.key).filter(|answer| answer.kind.is_some());
+            let answer = cached
+                .get(&part.key)
+                .filter(|answer| answer.is_whole && answer.kind.is_some());
             answer.and_then(|it| it.group.as_ref()).is_some_and(holds)
         };
         let stale = parts.iter().filter(|part| !is_settled(part));
@@ -306,6 +321,11 @@ fn conclude(file: &mut PendingFile, parts: &[Part<'_>], answers: &HashMap<String
     let answered = parts
         .iter()
         .filter_map(|part| Some((part, answers.get(&part.key)?)));
+    for (part, answer) in answered.clone() {
+        if let Some(hunk) = part.hunk.and_then(|at| file.evidence.hunks.get_mut(at)) {
+            hunk.raise_to(answer.look);
+        }
+    }
     if let Some((part, worst)) = answered.max_by(|(_, a), (_, b)| a.look.total_cmp(&b.look)) {
         file.evidence.jev = Some(FileAnswer {
             look: worst.look,

@@ -9,6 +9,7 @@ mod evidence;
 mod examine;
 mod guidance;
 mod lens;
+mod material;
 mod one_off;
 mod pending;
 mod pile;
@@ -16,7 +17,10 @@ mod prompts;
 mod proof;
 mod questions;
 pub mod remediation;
+mod reviewer;
+mod revision;
 pub mod rules;
+pub mod trial;
 mod unsent;
 pub mod worker;
 
@@ -26,6 +30,8 @@ use anyhow::Result;
 
 pub use self::one_off::{Base, DryRun, dry_run, judge_against};
 pub use self::pending::{Options, judge_pending};
+pub use self::reviewer::Place;
+pub use self::revision::AWAITING_REVIEWER;
 use crate::ask::{Asker, Progress};
 use crate::change::Ignore;
 use crate::events::{Seq, TurnSpan};
@@ -46,7 +52,8 @@ pub struct Context<'a> {
     pub last: LastRun,
     pub writes: Writes,
     /// Whether requests are worth preparing.
-    pub may_ask: bool,
+    pub asks_jev: bool,
+    pub asks_reviewer: bool,
     pub progress: Progress<'a>,
 }
 
@@ -68,10 +75,10 @@ impl<'a> Context<'a> {
         progress: Progress<'a>,
     ) -> Result<(Self, Asker<'a>)> {
         let began = spans.iter().map(|(_, span)| &span.began);
-        let mut asker =
-            Asker::for_judge(store, settings, &Vec::from_iter(began.chain([baseline])))?;
-        asker.progress = progress;
         let Fold { state, last } = store.read()?.fold()?;
+        let trees = Vec::from_iter(began.chain([baseline]));
+        let mut asker = Asker::for_judge(store, settings, &trees)?.with_reviewer(&state);
+        asker.progress = progress;
         let writes = last.traces.writes(&state.traces);
         let ignore =
             Ignore::new(repo, head_tree, &settings.ignore)?.reading(writes.keys().cloned());
@@ -82,9 +89,22 @@ impl<'a> Context<'a> {
             ignore,
             last,
             writes,
-            may_ask: asker.unavailable().is_none(),
+            asks_jev: false,
+            asks_reviewer: false,
             progress,
         };
-        Ok((context, asker))
+        Ok((context.for_asker(&asker), asker))
+    }
+
+    fn for_asker(self, asker: &Asker<'_>) -> Self {
+        Self {
+            asks_jev: asker.unavailable().is_none() && asker.stand_in().is_none(),
+            asks_reviewer: asker.reviewer.is_some(),
+            ..self
+        }
+    }
+
+    fn may_ask(&self) -> bool {
+        self.asks_jev || self.asks_reviewer
     }
 }

@@ -12,8 +12,8 @@ use crate::git::{self, Oid, Repo};
 use crate::projections::{self, Fold, State, Verdict};
 use crate::settings::Settings;
 use crate::store::Store;
+use crate::text;
 use crate::tracking::{self, Authorship};
-use crate::{jev, text};
 
 /// A revision to compare the working tree with.
 #[derive(Clone, Copy)]
@@ -57,6 +57,8 @@ impl Trees {
             task: base.task,
             trigger: Trigger::Manual,
             may_skip: false,
+            explain: None,
+            is_ours: true,
         }
     }
 }
@@ -78,7 +80,7 @@ pub fn judge_against(
         (&trees.base, &[]),
         progress,
     )?;
-    let Examined::Judged(run, mut batch) = examine(
+    let Examined::Judged(run, mut batch, _) = examine(
         &context,
         &mut asker,
         &State::default(),
@@ -116,6 +118,8 @@ pub struct DryRun {
     pub requests: Vec<Value>,
     pub estimated_input_tokens: u64,
     pub estimated_cost_usd: f64,
+    #[serde(skip)]
+    pub cost: String,
 }
 
 pub fn dry_run(
@@ -150,13 +154,8 @@ pub fn dry_run(
         &|_, _, _| {},
     )?;
     let withheld = asker.unavailable().map(str::to_owned);
-    let (context, mut asker) = (
-        Context {
-            may_ask: true,
-            ..context
-        },
-        asker.without_sending(),
-    );
+    let mut asker = asker.without_sending();
+    let context = context.for_asker(&asker);
     examine(&context, &mut asker, &state, subject)?;
     Ok(DryRun {
         withheld,
@@ -165,7 +164,8 @@ pub fn dry_run(
             .iter()
             .map(|exchange| exchange["request"].clone())
             .collect(),
-        estimated_input_tokens: asker.input_tokens,
-        estimated_cost_usd: jev::cost_usd(asker.input_tokens),
+        estimated_input_tokens: asker.usage.input_tokens,
+        estimated_cost_usd: asker.usage.cost_usd,
+        cost: asker.usage.cost_in_words(),
     })
 }

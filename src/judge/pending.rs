@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use super::examine::{Examined, Subject, examine};
-use super::{Context, claims, proof};
-use crate::ask::Progress;
+use super::{Context, Place, claims, proof, revision, worker};
+use crate::ask::{Progress, Purse};
 use crate::events::{
     Batch, Fault, Judged, Outcome, Proof, Record, Run, Session, Skip, Skipped, Trigger,
 };
@@ -29,6 +29,11 @@ pub struct Options {
     pub session: Option<String>,
     /// Does nothing if another judge has covered every stop meanwhile.
     pub only_for_stops: bool,
+    /// Takes no snapshot, and finishes a review that was begun.
+    pub resumes: bool,
+    /// Returns once the reviewer has answered. Otherwise a worker waits for that.
+    pub awaits_reviewer: bool,
+    pub explain: Option<Place>,
 }
 
 impl Options {
@@ -38,6 +43,17 @@ impl Options {
             force: false,
             session: None,
             only_for_stops: false,
+            resumes: false,
+            awaits_reviewer: true,
+            explain: None,
+        }
+    }
+
+    /// For a command that has other work than the verdict.
+    pub fn at_once(trigger: Trigger) -> Self {
+        Self {
+            awaits_reviewer: false,
+            ..Self::new(trigger)
         }
     }
 }
@@ -85,8 +101,10 @@ fn observe_and_judge(
     let repo = store.repo()?;
     progress("taking a snapshot", 0, 0);
     // Before waiting for another judge: whatever changes meanwhile is not this turn's.
-    tracking::observe(store, &repo)?;
-    let _judge = Lock::exclusive(&store.dir.judge_lock())?;
+    if !options.resumes {
+        tracking::observe(store, &repo)?;
+    }
+    let mut judge = Some(Lock::exclusive(&store.dir.judge_lock())?);
     loop {
         let state = tracking::elsewhere::note_work_left(store, &repo, caught_up(store, &repo)?)?;
         // More may have been recorded meanwhile.
@@ -99,7 +117,14 @@ fn observe_and_judge(
         if options.only_for_stops && state.unjudged_stops.is_empty() {
             return Ok(Some(Skip::Coalesced));
         }
-        if let Some(published) = judge_once(store, settings, &repo, state, options, progress)? {
+        if let Some(published) = judge_once(
+            (store, &mut judge),
+            settings,
+            &repo,
+            state,
+            options,
+            progress,
+        )? {
             return Ok(published);
         }
     }
@@ -128,7 +153,7 @@ fn has_unseen_stop(state: &State) -> bool {
 pub(super) fn subject<'a>(
     repo: &'a Repo,
     state: &'a State,
-    options: &Options,
+    options: &'a Options,
 ) -> Result<Subject<'a>> {
     let position = state
         .position
@@ -142,12 +167,15 @@ pub(super) fn subject<'a>(
         task: None,
         trigger: options.trigger,
         may_skip: !options.force,
+        explain: options.explain.as_ref(),
+        is_ours: true,
     })
 }
 
-/// Returns `None` if a review came in meanwhile, which makes the result out of date.
+/// Returns `None` if a review came in meanwhile, which makes the result out of date. Otherwise the
+/// `judge` lock is given up once the verdict is out.
 fn judge_once(
-    store: &Store,
+    (store, judge): (&Store, &mut Option<Lock>),
     settings: &Settings,
     repo: &Repo,
     mut state: State,
@@ -166,6 +194,18 @@ fn judge_once(
         (&position.baseline, &state.spans),
         progress,
     )?;
+    if let Some(reviewer) = &mut asker.reviewer {
+        reviewer.is_asked = false;
+        if options.trigger == Trigger::Stop {
+            let prompt = state
+                .turns
+                .sessions
+                .values()
+                .filter_map(|it| it.prompt)
+                .max();
+            reviewer.purse = prompt.map_or_else(Purse::of_command, |it| Purse::of_turn(store, it));
+        }
+    }
     let mut batch = claims::examine(&context, &mut asker, &state)?;
     for event in batch.events.iter().cloned() {
         state.checks.apply(&Record {
@@ -182,7 +222,9 @@ fn judge_once(
     )?;
     asker.write_last_request()?;
 
-    if let Examined::Judged(run, lanes) = &mut examined {
+    let mut outstanding = None;
+    if let Examined::Judged(run, lanes, rest) = &mut examined {
+        outstanding = rest.take();
         batch.extend(std::mem::take(lanes));
         run.session = session(&state, options);
         run.proof = proof_for(store, settings, &batch, run)?;
@@ -194,10 +236,10 @@ fn judge_once(
     }
     let skip = match examined {
         Examined::Skipped(why) => Some(why),
-        Examined::Judged(run, _) if !options.force && still_holds(&locked, &run)? => {
+        Examined::Judged(run, ..) if !options.force && still_holds(&locked, &run)? => {
             Some(Skip::Coalesced)
         }
-        Examined::Judged(mut run, _) => {
+        Examined::Judged(mut run, ..) => {
             let fold = locked.fold()?.followed_by(batch.events.clone());
             let before = fold.last.run.as_ref().filter(|_| state.awaits_review());
             run.turn = run.turn.or(before.and_then(|it| it.turn));
@@ -216,6 +258,19 @@ fn judge_once(
     locked.append(&batch)?;
     announce(store, &locked, &state)?;
     locked.journal.flush()?;
+
+    let run = locked.into_view().state.current.map(|current| current.run);
+    judge.take();
+    match outstanding.zip(run) {
+        Some((rest, run)) if options.awaits_reviewer => {
+            revision::revise(store, &mut asker, *rest, (run, &state))?
+        }
+        Some(_) => {
+            store.dir.expect_worker();
+            worker::spawn(store)?;
+        }
+        None => {}
+    }
     Ok(Some(skip))
 }
 
@@ -231,7 +286,8 @@ fn proof_for(
         return Ok(None);
     };
     let view = store.read()?;
-    let waits = run.trigger == Trigger::Stop && !still_holds(&view, run)? && {
+    let is_final = run.next_id.is_none();
+    let waits = run.trigger == Trigger::Stop && is_final && !still_holds(&view, run)? && {
         let fold = view.fold()?.followed_by(batch.events.clone());
         fold.preview(Box::new(Judged::whole(run.clone())))
             .is_some_and(|it| !it.interrupt)

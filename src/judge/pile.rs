@@ -74,8 +74,11 @@ impl<'a> Budget<'a> {
             Some(Unasked::Layout | Unasked::Moved) => true,
             Some(_) => false,
             None => {
-                !self.context.may_ask
-                    && (last.unread.is_none() && last.jev.is_none() && last.candidates.is_empty())
+                !self.context.may_ask()
+                    && (last.unread.is_none()
+                        && last.jev.is_none()
+                        && last.review.is_none()
+                        && last.candidates.is_empty())
             }
         };
         let mut known = self.earlier(file).filter(holds)?.clone();
@@ -96,7 +99,7 @@ impl<'a> Budget<'a> {
     /// Says why `file` is not worth examining, or else counts it.
     pub fn admit(&mut self, file: &FileEvidence) -> Result<(), String> {
         // What an earlier run learnt must not be lost behind newer work.
-        if as_last_judged(self.context, file).is_some_and(|last| last.jev.is_some()) {
+        if as_last_judged(self.context, file).is_some_and(|last| last.by_models().is_some()) {
             return Ok(());
         }
         self.check()?;
@@ -116,7 +119,7 @@ impl<'a> Budget<'a> {
     pub fn spend(&mut self, file: &PendingFile) -> Result<(), String> {
         self.check()?;
         self.asked += 1;
-        self.bytes += file.parts.iter().map(|part| part.len()).sum::<usize>();
+        self.bytes += file.bytes();
         Ok(())
     }
 

@@ -1,18 +1,25 @@
-//! The prompts that a verdict lists, and which of them explain each file.
+//! The prompts that a verdict lists, and which of them explain each file and hunk.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use anyhow::Result;
+use serde_json::json;
 
 use crate::events::{Event, Journal, Prompt, Record, RunPrompt, Seq, TextRef};
 use crate::privacy::Redacted;
 use crate::projections::{EARLIER_PROMPTS, Turns};
+use crate::text;
 use crate::tracking::Attribution;
 
 /// Listed whether or not a pending file owes anything to them.
 const RECENT: usize = 16;
 
-/// A file that many turns have touched is explained by the latest of them.
+/// What the task must leave of a request, for a few lines of patch and the names around them.
+const LEAST_PATCH_ROOM: usize = 800;
+
+/// A hunk that many turns have touched is explained by the latest of them.
 const MAX_CAUSES: usize = 4;
 
 #[derive(Default)]
@@ -21,6 +28,71 @@ pub struct Prompts {
     listed: Vec<(Seq, TextRef, Redacted)>,
     /// The only task of a one-off run.
     given: bool,
+}
+
+/// What every part of a change is asked about with.
+#[derive(Clone, Copy)]
+pub struct Brief<'a> {
+    pub prompts: &'a Prompts,
+    pub turns: &'a Turns,
+    /// From the repository's guidance.
+    pub rules: &'a [Redacted],
+}
+
+/// Prompts by their index, each cut to its share of a request.
+pub struct Task {
+    pub prompts: Vec<(usize, Redacted)>,
+    /// Of their texts and the rules, for the keys of answers.
+    pub hash: String,
+}
+
+/// The tasks met so far. Many hunks share one, and a plan can be long.
+pub struct Tasks<'a> {
+    pub brief: Brief<'a>,
+    room: usize,
+    known: RefCell<HashMap<Vec<Seq>, Rc<Task>>>,
+}
+
+impl<'a> Tasks<'a> {
+    pub fn new(brief: Brief<'a>, max_chars: usize) -> Self {
+        // Patches are divided to fit what this leaves.
+        let rules_size: usize = brief.rules.iter().map(|rule| rule.len()).sum();
+        let room = max_chars.saturating_sub((max_chars / 3).max(LEAST_PATCH_ROOM) + rules_size);
+        Self {
+            brief,
+            room,
+            known: RefCell::default(),
+        }
+    }
+
+    pub fn behind(&self, causes: &[Seq]) -> Rc<Task> {
+        let make = || {
+            let prompts = self
+                .brief
+                .prompts
+                .fitted(self.brief.turns, causes, self.room);
+            let texts: Vec<&Redacted> = prompts.iter().map(|(_, text)| text).collect();
+            let hash = text::digest(json!([texts, self.brief.rules]).to_string(), 24);
+            Rc::new(Task { prompts, hash })
+        };
+        self.known
+            .borrow_mut()
+            .entry(causes.to_vec())
+            .or_insert_with(make)
+            .clone()
+    }
+}
+
+impl Task {
+    /// The prompts of all of `tasks`, each once and as whole as any has it.
+    pub fn joined<'t>(tasks: impl Iterator<Item = &'t Self>) -> BTreeMap<usize, &'t Redacted> {
+        let mut prompts: BTreeMap<usize, &Redacted> = BTreeMap::new();
+        for (index, text) in tasks.flat_map(|task| &task.prompts) {
+            let longest = prompts.entry(*index).or_insert(text);
+            *longest = std::cmp::max_by_key(*longest, text, |text| text.len());
+        }
+        prompts
+    }
 }
 
 impl Prompts {
@@ -106,7 +178,7 @@ impl Prompts {
     }
 
     /// The indexes of the latest of `causes` and of the prompts that led up to them.
-    pub fn task_indexes(&self, turns: &Turns, causes: &[Seq]) -> Vec<usize> {
+    fn task_indexes(&self, turns: &Turns, causes: &[Seq]) -> Vec<usize> {
         let causes = &causes[causes.len().saturating_sub(MAX_CAUSES)..];
         let earlier = causes
             .iter()
@@ -116,6 +188,16 @@ impl Prompts {
         prompts.sort_unstable();
         prompts.dedup();
         self.indexes(&prompts)
+    }
+
+    /// Those prompts by index, cut to `room` bytes in all if they must be.
+    fn fitted(&self, turns: &Turns, causes: &[Seq], room: usize) -> Vec<(usize, Redacted)> {
+        let indexes = self.task_indexes(turns, causes);
+        let texts: Vec<&Redacted> = indexes.iter().map(|&index| self.text(index)).collect();
+        indexes
+            .into_iter()
+            .zip(Redacted::fit_all(&texts, room))
+            .collect()
     }
 
     /// The task behind `causes` as one text, if any was recorded.

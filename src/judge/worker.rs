@@ -11,7 +11,7 @@ use super::{Options, judge_pending, pending, proof, remediation};
 use crate::events::{Batch, Trigger};
 use crate::projections::State;
 use crate::settings::Settings;
-use crate::store::{Store, expiry, notices};
+use crate::store::{Lock, Store, expiry, notices};
 use crate::{platform, tracking};
 
 pub fn spawn(store: &Store) -> Result<()> {
@@ -84,6 +84,7 @@ fn work(store: &Store, settings: &Settings) -> Result<()> {
         }
     } else if state.needs_worker() {
         tracking::settle(store, &store.repo()?)?;
+        resume_review(store, settings)?;
     }
     if state.unjudged_stops.is_empty() && tracking::is_behind_git(store) {
         tracking::catch_up(store)?;
@@ -109,6 +110,21 @@ pub fn judge_stops(store: &Store, settings: &Settings) -> Result<()> {
         .unjudged_stops
         .is_empty()
     {
+        judge_pending(store, settings, &options, &|_, _, _| {})?;
+    }
+    Ok(())
+}
+
+/// Has the reviewer read what it owes the verdict, if no other judge is waiting for that.
+pub fn resume_review(store: &Store, settings: &Settings) -> Result<()> {
+    if store.state()?.awaits_reviewer()
+        && Lock::within(&store.dir.reviewer_lock(), Duration::ZERO)?.is_some()
+    {
+        let trigger = store.read()?.last_run()?.shown().map(|run| run.trigger);
+        let options = Options {
+            resumes: true,
+            ..Options::new(trigger.unwrap_or(Trigger::Stop))
+        };
         judge_pending(store, settings, &options, &|_, _, _| {})?;
     }
     Ok(())

@@ -1,24 +1,43 @@
 //! Runs another program, for a limited time.
 
-use std::io::{self, Read, Seek, Write};
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::process::{Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::platform;
 
 const MAX_OUTPUT_BYTES: u64 = 16 << 20;
+/// How much of a failed program's output is kept, from the end of each stream.
+const LAST_WORDS_BYTES: u64 = 2048;
 const POLL: Duration = Duration::from_millis(10);
+
+/// The cause of an error from [`run`], if the program itself gave up.
+#[derive(Debug, thiserror::Error)]
+#[error("{status}")]
+pub struct Failed {
+    status: ExitStatus,
+    /// They may quote its input.
+    pub last_words: String,
+}
+
+impl Failed {
+    pub fn behind(error: &io::Error) -> Option<&Self> {
+        error.get_ref()?.downcast_ref()
+    }
+}
 
 /// What `command` prints, given `input`. At the deadline it is killed, with its children.
 ///
 /// Both go through unnamed files, since a child that outlives it would hold a pipe open.
 pub fn run(command: &mut Command, input: &str, deadline: Instant) -> io::Result<String> {
     let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut stderr = tempfile::tempfile()?;
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?);
-    let mut child = platform::spawn_group(command.stderr(Stdio::null()))?;
+    let mut child = platform::spawn_group(command.stderr(stderr.try_clone()?))?;
     let status = loop {
         match child.try_wait()? {
             Some(status) => break status,
@@ -30,11 +49,21 @@ pub fn run(command: &mut Command, input: &str, deadline: Instant) -> io::Result<
         }
     };
     if !status.success() {
-        return Err(io::Error::other(status.to_string()));
+        let last_words = [ending(&mut stdout)?, ending(&mut stderr)?].join("\n");
+        return Err(io::Error::other(Failed { status, last_words }));
     }
+    text_from(&mut stdout, 0)
+}
+
+fn ending(file: &mut File) -> io::Result<String> {
+    let start = file.metadata()?.len().saturating_sub(LAST_WORDS_BYTES);
+    text_from(file, start)
+}
+
+fn text_from(file: &mut File, start: u64) -> io::Result<String> {
     let mut output = Vec::new();
-    stdout.rewind()?;
-    stdout.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
+    file.seek(SeekFrom::Start(start))?;
+    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
     Ok(String::from_utf8_lossy(&output).into_owned())
 }
 

@@ -45,6 +45,12 @@ pub fn state_dir() -> PathBuf {
         .unwrap_or_else(|| home().join(".local/state"))
 }
 
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let mut candidates = env::split_paths(&path).map(|dir| dir.join(name));
+    candidates.find(|path| path.is_absolute() && path.is_file())
+}
+
 pub fn user_id() -> u32 {
     // SAFETY: it takes no arguments and cannot fail.
     unsafe { libc::geteuid() }

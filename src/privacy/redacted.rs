@@ -19,6 +19,11 @@ impl Redacted {
         Self(redact(text).into_owned())
     }
 
+    /// Words of our own.
+    pub fn fixed(words: &'static str) -> Self {
+        Self(words.into())
+    }
+
     /// `value` as JSON. Its strings are redacted one by one, since escaping can hide a secret.
     pub fn json(value: &impl Serialize) -> Self {
         fn redact_strings(value: &mut Value) {
@@ -126,6 +131,10 @@ impl Redacted {
     /// Adds words of our own.
     pub fn push_fixed(&mut self, words: &'static str) {
         self.0.push_str(words);
+    }
+
+    pub fn push_number(&mut self, number: usize) {
+        self.0.push_str(&number.to_string());
     }
 
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>, separator: &'static str) -> Self {

@@ -20,7 +20,7 @@ pub fn line(record: &Record, state: &State, last: &LastRun) -> Option<String> {
                 vec![tracked.position.baseline.to_string()],
             )
         }
-        Event::Judged(_) | Event::Fault(_) => {
+        Event::Judged(_) | Event::Revised(_) | Event::Fault(_) => {
             let run = last.shown()?;
             let unverified = run.proof.as_ref().map_or(0, |proof| proof.rows.len());
             let mut details = vec![

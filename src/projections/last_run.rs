@@ -10,7 +10,7 @@ use super::rules::pending_paths;
 use super::traces::Traces;
 use super::{Current, Roots, State, Verdict, compose};
 use crate::events::{
-    Backend, Compared, Event, Fault, Judge, Judged, Level, Proof, Record, Run, Seq, Skip, Skipped,
+    Compared, Event, Fault, Judge, Judged, Level, Proof, Record, Revised, Run, Seq, Skip, Skipped,
     Time, Trigger, Unasked,
 };
 use crate::repo_path::RepoPath;
@@ -41,6 +41,7 @@ impl LastRun {
         matches!(
             event,
             Event::Judged(_)
+                | Event::Revised(_)
                 | Event::Fault(_)
                 | Event::Skipped(_)
                 | Event::Proof(_)
@@ -63,6 +64,14 @@ impl LastRun {
                 self.traces.on_judged(state, run.covers, Some(&run));
                 (self.run, self.fault) = (Some(run), None);
                 self.on_verdict(state, *ts, answers_a_stop)
+            }
+            Event::Revised(revised) => {
+                let run = revised.0.after(self.run.take());
+                if let Some(current) = &mut state.current {
+                    (current.id, current.awaits_reviewer) = (run.id.clone(), false);
+                }
+                self.run = Some(run);
+                self.note_findings(state)
             }
             Event::Fault(fault) => {
                 self.fault = Some(saw_nothing(fault));
@@ -123,6 +132,12 @@ impl LastRun {
             roots.trees.extend([run.baseline.clone(), run.tree.clone()]);
             roots.add_texts(run.prompts.iter().map(|prompt| &prompt.text));
             roots.add_texts(run.files.iter().flat_map(|file| &file.candidate_lines));
+            roots.add_texts(
+                run.files
+                    .iter()
+                    .flat_map(|file| file.findings())
+                    .map(|it| &it.words),
+            );
         }
     }
 
@@ -130,7 +145,8 @@ impl LastRun {
         let run = self.shown().expect("a run or a fault was just taken in");
         let mid_turn = state.turns.is_mid_turn() && run.trigger != Trigger::Stop;
         let is_repeat = |current: &Current| {
-            current.id == run.id && !current.reviewed && !(current.mid_turn && answers_a_stop)
+            let is_same = current.id == run.id || run.next_id.as_ref() == Some(&current.id);
+            is_same && !current.reviewed && !(current.mid_turn && answers_a_stop)
         };
         let repeated = state.current.take().filter(is_repeat);
         state.reviewed_id.take_if(|id| *id == run.id);
@@ -146,20 +162,29 @@ impl LastRun {
             mid_turn,
             // A strip in the agent's turn says nothing of what the person has seen.
             follows_strip: run.trigger == Trigger::Strip && !mid_turn && !answers_a_stop,
+            awaits_reviewer: run.judge.awaits_reviewer(),
         });
-        let policy = run.policy.current();
         self.proof = run.proof.clone();
         self.reviewed_files.clear();
         self.cleared.clear();
         if repeated.is_none() {
             self.announced.clear();
         }
+        self.note_findings(state)
+    }
 
+    fn note_findings(&mut self, state: &mut State) -> bool {
+        let run = self.shown().expect("a run or a fault was just taken in");
+        let (policy, is_final) = (run.policy.current(), !run.judge.awaits_reviewer());
+        let sentences = run.files.iter().flat_map(|file| file.findings());
+        let sentences: Vec<String> = sentences
+            .map(|it| format!("finding {}", it.words.hash))
+            .collect();
         let outcome = compose(state, self, policy)
             .map(|it| it.outcome())
             .unwrap_or_default();
         self.dismissed
-            .retain(|path, _| outcome.flagged.binary_search(path).is_ok());
+            .retain(|path, _| !is_final || outcome.flagged.binary_search(path).is_ok());
         let levels = [Level::Unsure, Level::Look]
             .into_iter()
             .filter(|&level| level <= outcome.level);
@@ -167,6 +192,7 @@ impl LastRun {
         self.findings = levels
             .map(|level| level.name().to_owned())
             .chain(flagged)
+            .chain(sentences)
             .collect();
         self.alert_if_worse(state);
         true
@@ -218,6 +244,7 @@ impl LastRun {
 fn saw_nothing(fault: &Fault) -> Run {
     Run {
         id: fault.id.clone(),
+        next_id: None,
         mode: fault.mode,
         trigger: fault.trigger,
         covers: fault.covers,
@@ -226,12 +253,7 @@ fn saw_nothing(fault: &Fault) -> Run {
         tree: fault.baseline.clone(),
         policy: fault.policy,
         question_version: 0,
-        judge: Judge {
-            backend: Backend::Local,
-            model: None,
-            error: Some(fault.error.clone()),
-            failed: true,
-        },
+        judge: Judge::local(fault.error.clone(), true),
         prompts: Vec::new(),
         files: Vec::new(),
         skipped: Vec::new(),
@@ -262,8 +284,17 @@ impl Fold {
     }
 
     /// The event that records `run` next, with what it comes to.
-    pub fn record(&self, mut run: Run) -> Judged {
-        let verdict = self.preview(Box::new(Judged::whole(run.clone())));
+    pub fn record(&self, run: Run) -> Judged {
+        self.record_as(run, |whole| Box::new(whole).into())
+    }
+
+    /// The same for the last run with the reviewer's answers in it.
+    pub fn record_revision(&self, run: Run) -> Judged {
+        self.record_as(run, |whole| Box::new(Revised(whole)).into())
+    }
+
+    fn record_as(&self, mut run: Run, event: fn(Judged) -> Event) -> Judged {
+        let verdict = self.preview(event(Judged::whole(run.clone())));
         run.outcome = verdict.map(|it| it.outcome()).unwrap_or_default();
         Judged::since(self.last.run.as_ref(), run)
     }

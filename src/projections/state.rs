@@ -22,7 +22,7 @@ use crate::privacy::Redacted;
 use crate::text;
 
 /// Names this fold in checkpoints. Raise the number whenever the fold's meaning changes.
-pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
+pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
@@ -49,6 +49,7 @@ pub struct Current {
     pub mid_turn: bool,
     /// The person has just stripped debris from the verdict before.
     pub follows_strip: bool,
+    pub awaits_reviewer: bool,
 }
 
 /// Events that this release could not decode, since the last whole review.
@@ -196,10 +197,11 @@ impl State {
             })
     }
 
-    /// Whether a worker has something to do: a stop to judge, or a verdict that a commit, a
-    /// stash or a switch may have changed.
+    /// Whether a worker has something to do: a stop to judge, a reviewer to ask, or a verdict that
+    /// a commit, a stash or a switch may have changed.
     pub fn needs_worker(&self) -> bool {
         !self.unjudged_stops.is_empty()
+            || self.awaits_reviewer()
             || ((self.awaits_review() || self.checks.has_failures())
                 && !self.turns.observations.is_empty())
     }
@@ -208,6 +210,11 @@ impl State {
         self.current
             .as_ref()
             .is_some_and(|current| !current.reviewed)
+    }
+
+    /// Whether the verdict is still to be revised with the reviewer's answers.
+    pub fn awaits_reviewer(&self) -> bool {
+        self.awaits_review() && self.current.as_ref().is_some_and(|it| it.awaits_reviewer)
     }
 
     /// Whether there is something to tell even where no file gives cause.

@@ -23,6 +23,7 @@ struct StateFile<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reviewed_id: Option<&'a str>,
     judging: bool,
+    reviewing: bool,
     verdict: Option<Written>,
     unknown_events: u64,
     prompts: Vec<PromptEntry<'a>>,
@@ -75,6 +76,7 @@ pub fn render(state: &State, verdict: Option<Written>, texts: Texts<'_>) -> Vec<
         last_judged_tree: state.last_judged_tree.as_ref(),
         reviewed_id: state.reviewed_id.as_deref(),
         judging: !state.unjudged_stops.is_empty(),
+        reviewing: state.awaits_reviewer(),
         verdict,
         unknown_events: state.unknown_events,
         prompts: prompts.collect(),

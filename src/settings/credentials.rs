@@ -1,4 +1,4 @@
-//! Where the Jev API key is kept.
+//! Where API keys are kept.
 //!
 //! The *OS store* is the macOS keychain or the Secret Service. Asking it costs a round trip and may
 //! open an unlock dialog, so it is asked only while the *store marker*, an empty file that `login`
@@ -15,6 +15,7 @@ use super::keychain::Keychain;
 use crate::platform;
 
 const VARIABLES: [&str; 2] = ["TYPESAFE_API_KEY", "JEV_API_KEY"];
+pub const REVIEWER_VARIABLE: &str = "JEV_LENS_REVIEWER_KEY";
 const MAX_KEY_BYTES: usize = 4096;
 /// A locked store waits for a person, and a hook cannot.
 const READ_DEADLINE: Duration = Duration::from_secs(2);
@@ -49,7 +50,34 @@ impl fmt::Display for Source {
     }
 }
 
-/// The key from the environment, the OS store or the key file, in that order.
+/// The key for Jev's protocol at `url`: the one that was stored for that server, or else [`find`]'s.
+pub fn for_jev(url: Option<&str>) -> Result<Option<Credential>> {
+    let own = url.map(|url| read_key_file(&server_key_file(url)));
+    own.transpose()?
+        .flatten()
+        .map_or_else(find, |own| Ok(Some(own)))
+}
+
+/// The key for the reviewer's API at `url`. A key that is meant for anything else is never it.
+pub fn for_reviewer(url: &str) -> Result<Option<Credential>> {
+    match platform::env_var(REVIEWER_VARIABLE) {
+        Some(text) => credential(&text, Source::Environment(REVIEWER_VARIABLE)),
+        None => read_key_file(&server_key_file(url)),
+    }
+}
+
+/// Holds the key for the server of `url`, and for no other.
+pub fn server_key_file(url: &str) -> PathBuf {
+    let origin = reqwest::Url::parse(url).map(|url| url.origin().ascii_serialization());
+    let name = origin.unwrap_or_default().replace("://", "-");
+    platform::config_dir().join("jev-lens/keys").join(name)
+}
+
+pub fn save_for_server(url: &str, key: &str) -> Result<()> {
+    write_private(&server_key_file(url), &format!("{key}\n"))
+}
+
+/// TypeSafe's key from the environment, the OS store or the key file, in that order.
 ///
 /// No error holds any part of a key.
 pub fn find() -> Result<Option<Credential>> {

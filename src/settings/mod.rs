@@ -4,6 +4,7 @@ pub mod credentials;
 mod file;
 mod keychain;
 mod policy;
+pub mod reviewer;
 pub mod values;
 
 use std::fs;
@@ -14,6 +15,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 pub use self::file::{update_user_config, user_config_path};
+use self::reviewer::Reviewer;
 use self::values::{Values, at_least, one_of, probability, switch};
 use crate::events::gate::Gate;
 use crate::events::{Mode, Policy, Thresholds};
@@ -48,6 +50,9 @@ pub struct Settings {
     pub base_url: Option<String>,
     pub data_dir: PathBuf,
     pub model: String,
+    pub reviewer: Reviewer,
+    /// Whether a host that we run may bill an API key in the environment.
+    pub host_api_key: bool,
     pub timeout: Duration,
     pub mcp_timeout: Duration,
     pub max_retries: Option<u32>,
@@ -130,6 +135,8 @@ impl Settings {
             model: values
                 .get("model", text)
                 .unwrap_or_else(|| "jev-latest".into()),
+            reviewer: Reviewer::load(&mut values),
+            host_api_key: values.get("host_api_key", switch).unwrap_or(false),
             timeout: millis(values.get("timeout_ms", at_least(1)).unwrap_or(15_000)),
             mcp_timeout: millis(values.get("mcp_timeout_ms", at_least(1)).unwrap_or(30_000)),
             max_retries: values.get("max_retries", at_least(0)).map(|n| n as u32),

@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Binary, Check, Status, Target, check_version, is_present};
+use super::{Binary, Check, Status, Target, check_version, is_present, reviewer};
 use crate::ask::{self, Asker};
 use crate::events::{Journal, JournalError, Mode, Time};
 use crate::hosts::{self, Host};
@@ -34,6 +34,7 @@ pub fn examine(
         ("settings", user_settings(settings, dir)),
         ("credential", credential(settings, dir)),
     ];
+    checks.extend(reviewer::examine(settings, root).map(|check| ("reviewer", check)));
     let without_hosts = checks.len();
     for &host in Host::ALL {
         checks.extend(host_checks(host, root, binary, &data));
@@ -101,7 +102,7 @@ fn user_settings(settings: &Settings, dir: &Path) -> Check {
 
 fn credential(settings: &Settings, dir: &Path) -> Check {
     let local = ask::why_withheld(settings, dir);
-    let source = match credentials::find() {
+    let source = match credentials::for_jev(settings.base_url.as_deref()) {
         Ok(found) => found.map(|credential| credential.source),
         Err(error) => {
             let remedy = "mend that, or store the key again with `jev-lens login`";
@@ -131,10 +132,13 @@ fn credential(settings: &Settings, dir: &Path) -> Check {
             "KEYLESS_ENDPOINT",
             "none, which your own endpoint may allow",
         ),
+        (None, _) if settings.reviewer.choice.is_some() => {
+            Check::ok("REVIEWER_ALONE", "none, so the reviewer judges alone")
+        }
         (None, _) => Check::warn(
             "MISSING_CREDENTIAL",
             "no API key, so the local judge ranks the files and no verdict is green",
-            "run `jev-lens login`",
+            "run `jev-lens login`, or turn on the reviewer with `jev-lens setup`",
         ),
     }
 }

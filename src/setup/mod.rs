@@ -12,6 +12,7 @@ mod folder;
 mod hosts;
 mod json;
 mod receipt;
+pub mod reviewer;
 mod target;
 
 pub use check::{Check, Status};

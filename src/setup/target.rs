@@ -12,6 +12,7 @@ use super::folder::Folder;
 use super::hosts::{self, Layout};
 use super::receipt::Receipt;
 use crate::hosts::Host;
+use crate::platform;
 
 /// The executable that the hosts are to call.
 pub struct Binary {
@@ -23,7 +24,7 @@ impl Binary {
     pub fn current() -> Result<Self> {
         let real = env::current_exe()?.canonicalize()?;
         // A package manager's link survives upgrades, while the file behind it moves.
-        let link = hosts::find_program("jev-lens");
+        let link = platform::find_program("jev-lens");
         let link = link.filter(|link| link.canonicalize().is_ok_and(|path| path == real));
         let path = link.as_ref().unwrap_or(&real).to_str();
         Ok(Self {

@@ -53,6 +53,14 @@ impl DataDir {
         self.0.join("decisions.lock")
     }
 
+    pub fn reviewer_usage(&self) -> PathBuf {
+        self.0.join("reviewer-usage.json")
+    }
+
+    pub fn eval_results(&self) -> PathBuf {
+        self.0.join("eval-results.json")
+    }
+
     pub fn diagnostics(&self) -> PathBuf {
         self.0.join("diagnostics.log")
     }
@@ -119,6 +127,11 @@ impl RepoDir {
     /// Covers one judge run, requests included.
     pub fn judge_lock(&self) -> PathBuf {
         self.0.join("judge.lock")
+    }
+
+    /// Covers the reviewer's requests about one verdict, and its revision.
+    pub fn reviewer_lock(&self) -> PathBuf {
+        self.0.join("reviewer.lock")
     }
 
     /// Shared by every live worker.

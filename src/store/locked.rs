@@ -244,13 +244,14 @@ impl<'a> Locked<'a> {
         };
         // The editor also rewrites verdict.json, perhaps from an older copy.
         (self.projected, self.written) = (None, None);
-        let judged = self.journal.newest_with("judged", "id", id)?;
-        let record = judged.map_or_else(
-            || self.journal.newest_with("fault", "id", id),
-            |it| Ok(Some(it)),
-        )?;
+        let mut records = Vec::new();
+        for kind in ["judged", "revised", "fault"] {
+            records.extend(self.journal.newest_with(kind, "id", id)?);
+        }
+        let record = records.into_iter().max_by_key(|record| record.seq);
         let (run, baseline, tree) = match record.map(|record| (record.seq, record.event)) {
             Some((seq, Event::Judged(judged))) => (seq, judged.new.baseline, judged.new.tree),
+            Some((seq, Event::Revised(it))) => (seq, it.0.new.baseline, it.0.new.tree),
             Some((seq, Event::Fault(fault))) => (seq, fault.baseline.clone(), fault.baseline),
             _ => return Ok(()),
         };

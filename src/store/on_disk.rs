@@ -21,6 +21,7 @@ pub struct OnDisk {
     pub reviewed_id: Option<String>,
     pub verdict: Option<Written>,
     judging: bool,
+    reviewing: bool,
 }
 
 impl OnDisk {
@@ -82,12 +83,15 @@ impl Headline {
 
 impl Glance {
     pub fn of(dir: &RepoDir) -> Self {
-        let awaits_verdict = || OnDisk::read(&dir.state()).judging;
-        let awaited = awaits_verdict();
-        let judging = awaited && (dir.expects_worker() || dir.has_worker());
+        let owes_work = |it: OnDisk| it.judging || it.reviewing;
+        let on_disk = OnDisk::read(&dir.state());
+        let (awaits_verdict, awaited) = (on_disk.judging, owes_work(on_disk));
+        let is_at_work = awaited && (dir.expects_worker() || dir.has_worker());
+        let judging = awaits_verdict && is_at_work;
         let setback = if gap::flags(dir).is_empty() {
             // The worker may have finished since the first look.
-            (awaited && !judging && awaits_verdict()).then_some(Setback::WorkerGone)
+            (awaited && !is_at_work && owes_work(OnDisk::read(&dir.state())))
+                .then_some(Setback::WorkerGone)
         } else {
             Some(Setback::Unrecorded)
         };

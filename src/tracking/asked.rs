@@ -77,7 +77,8 @@ fn unflagged(repo: &Repo, verdict: &Verdict) -> Result<Vec<Change>> {
         .iter()
         .map(whole)
         .collect::<Result<Vec<_>>>()?;
-    for row in &verdict.files {
+    // What the reviewer has yet to read may still be flagged.
+    for row in verdict.files.iter().filter(|row| !row.awaited) {
         if !row.flagged {
             for path in [&row.path].into_iter().chain(&row.old_path) {
                 changes.push(whole(path)?);

@@ -1,12 +1,12 @@
 //! Who made a pending change, and for which prompt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
 use super::marks::{FileMarks, Marks};
 use crate::change::diff::TextDiff;
-use crate::change::hunks::{self, Hunk};
+use crate::change::hunks::Hunk;
 use crate::change::keys::{self, Key};
 use crate::events::{self, Author, Position, Seq};
 use crate::git::{Change, Repo};
@@ -38,29 +38,48 @@ impl Attribution {
         self.marks.has_exactly(Key::discarded())
     }
 
-    /// The hunks of the file's `diff`, which must not be redacted, each with its prompt.
-    pub fn hunks(&self, path: &str, diff: &TextDiff) -> Vec<events::Hunk> {
+    /// The `hunks` of the file's `diff`, which must not be redacted, as they are recorded, each
+    /// with all the prompts that explain it.
+    pub fn explain(&self, hunks: &[Hunk], diff: &TextDiff) -> Vec<(events::Hunk, Vec<Seq>)> {
         let [old, new] = [&diff.old, &diff.new].map(|text| keys::lines(text.as_bytes()));
-        let recorded = |hunk: &Hunk| hunk.recorded(self.prompt_behind(hunk, &old, &new));
-        hunks::split(path, diff).iter().map(recorded).collect()
+        let keys: Vec<Vec<Key>> = hunks
+            .iter()
+            .map(|hunk| telling_keys(hunk, &old, &new))
+            .collect();
+        let mut copies: HashMap<Key, usize> = HashMap::new();
+        for key in keys.iter().flatten() {
+            *copies.entry(*key).or_default() += 1;
+        }
+        let explained = |(hunk, keys): (&Hunk, &Vec<Key>)| {
+            // A line that stands twice has the prompt of whichever was written last.
+            let own: Vec<Key> = keys
+                .iter()
+                .copied()
+                .filter(|key| copies[key] == 1)
+                .collect();
+            let causes = [&own, keys].into_iter().map(|keys| self.prompts_of(keys));
+            let causes = causes.into_iter().find(|prompts| !prompts.is_empty());
+            (
+                hunk.recorded(self.prompt_behind(keys)),
+                causes.unwrap_or_else(|| self.prompts.clone()),
+            )
+        };
+        hunks.iter().zip(&keys).map(explained).collect()
+    }
+
+    fn prompts_of(&self, keys: &[Key]) -> Vec<Seq> {
+        let marks = keys.iter().filter_map(|&key| self.marks.get(key));
+        let prompts: BTreeSet<Seq> = marks
+            .flat_map(|mark| mark.prompts.iter().copied())
+            .collect();
+        prompts.into_iter().collect()
     }
 
     /// The prompt behind most of the lines, and of two the later. `None` if those lines are the
     /// person's, or if the turns could not tell.
-    fn prompt_behind(&self, hunk: &Hunk, old: &[&[u8]], new: &[&[u8]]) -> Option<Seq> {
-        let mut lines = Vec::new();
-        for replacement in &hunk.replacements {
-            let (removed, added) = (&old[replacement.old.clone()], &new[replacement.new.clone()]);
-            lines.extend(removed.iter().map(|line| (line, Key::removed(line))));
-            lines.extend(added.iter().map(|line| (line, Key::added(line))));
-        }
-        // Marks go by content, so every blank line and lone bracket has the latest prompt's.
-        let has_words = |line: &[u8]| line.iter().any(u8::is_ascii_alphanumeric);
-        if lines.iter().any(|(line, _)| has_words(line)) {
-            lines.retain(|(line, _)| has_words(line));
-        }
+    fn prompt_behind(&self, keys: &[Key]) -> Option<Seq> {
         let mut lines_for: BTreeMap<&[Seq], usize> = BTreeMap::new();
-        for (_, key) in lines {
+        for &key in keys {
             let prompts = self.marks.get(key).map_or(&[][..], |mark| &mark.prompts);
             *lines_for.entry(prompts).or_default() += 1;
         }
@@ -69,6 +88,21 @@ impl Attribution {
             _ => None,
         }
     }
+}
+
+/// Marks go by content, so every blank line and lone bracket has the latest prompt's.
+fn telling_keys(hunk: &Hunk, old: &[&[u8]], new: &[&[u8]]) -> Vec<Key> {
+    let mut lines = Vec::new();
+    for replacement in &hunk.replacements {
+        let (removed, added) = (&old[replacement.old.clone()], &new[replacement.new.clone()]);
+        lines.extend(removed.iter().map(|line| (line, Key::removed(line))));
+        lines.extend(added.iter().map(|line| (line, Key::added(line))));
+    }
+    let has_words = |line: &[u8]| line.iter().any(u8::is_ascii_alphanumeric);
+    if lines.iter().any(|(line, _)| has_words(line)) {
+        lines.retain(|(line, _)| has_words(line));
+    }
+    lines.into_iter().map(|(_, key)| key).collect()
 }
 
 impl<'a> Authorship<'a> {
@@ -167,8 +201,9 @@ mod tests {
             prompts: Vec::new(),
             marks,
         };
-        let hunks = attribution.hunks("a.js", &TextDiff::new(old, new));
-        hunks.iter().map(|hunk| hunk.prompt).collect()
+        let diff = TextDiff::new(old, new);
+        let hunks = attribution.explain(&crate::change::hunks::split("a.js", &diff), &diff);
+        hunks.iter().map(|(hunk, _)| hunk.prompt).collect()
     }
 
     #[test]

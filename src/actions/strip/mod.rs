@@ -209,7 +209,7 @@ impl Applied {
             Trigger::Manual
         };
         if !self.removed.is_empty() {
-            judge_pending(store, settings, &Options::new(trigger), progress)?;
+            judge_pending(store, settings, &Options::at_once(trigger), progress)?;
         }
         Ok(())
     }

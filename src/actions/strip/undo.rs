@@ -116,7 +116,12 @@ impl Undone {
         progress: Progress<'_>,
     ) -> Result<()> {
         if !self.restored.is_empty() && !self.one_off {
-            judge_pending(store, settings, &Options::new(Trigger::Manual), progress)?;
+            judge_pending(
+                store,
+                settings,
+                &Options::at_once(Trigger::Manual),
+                progress,
+            )?;
         }
         Ok(())
     }

@@ -135,7 +135,7 @@ proptest! {
         [old, new] in prop::array::uniform2("((-- a|\\+\\+ b|@@ -1 \\+1 @@|diff --git a b|\\\\|я|)\n){0,12}"),
     ) {
         prop_assume!(old != new);
-        let hunks = Redacted::join(&Sections::of(&TextDiff::new(&old, &new)).0.parts(10_000), "");
+        let hunks = Redacted::join(&Sections::of(&TextDiff::new(&old, &new)).parts(10_000), "");
         let diff = format!("diff --git a/f b/f\n--- a/f\n+++ b/f\n{hunks}");
         prop_assert_eq!(shown(&diff), diff);
     }

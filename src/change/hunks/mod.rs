@@ -5,6 +5,7 @@ mod cuts;
 mod id;
 mod pieces;
 mod side;
+mod windows;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use crate::events::{self, Seq};
 use crate::privacy::Redacted;
 use pieces::Piece;
 use side::Side;
+pub use windows::Window;
 
 /// Changes with at most this many unchanged lines between them are close together.
 const MAX_GAP: usize = 3;
@@ -31,6 +33,8 @@ pub struct Hunk {
     pub end_line: u32,
     /// The declaration around it, such as `Session.refresh`.
     pub symbol: Option<Redacted>,
+    /// How many rows of that declaration stand above it and below it.
+    reach: Option<(usize, usize)>,
     /// Exactly its changed lines, in order. Never empty.
     pub replacements: Vec<Replacement>,
 }
@@ -56,6 +60,7 @@ impl Hunk {
             removed: self.replacements.iter().map(|lines| lines.old.len()).sum(),
             symbol: self.symbol.clone(),
             prompt,
+            look: None,
         }
     }
 }
@@ -71,11 +76,28 @@ pub fn split(path: &str, diff: &TextDiff) -> Vec<Hunk> {
     let stands_at = |row: usize| (row + 1).min(new.rows.count()).max(1) as u32;
     let hunk = |(group, id): (Vec<Piece>, String)| {
         let (first, last) = (&group[0].lines.new, &group[group.len() - 1].lines.new);
+        let around = enclosing(&group, &old, &new);
+        let reach = around.map(|(side, at)| {
+            let own = |piece: &Piece| match std::ptr::eq(side, &new) {
+                true => piece.lines.new.clone(),
+                false => piece.lines.old.clone(),
+            };
+            let (rows, start, end) = (
+                side.rows_of(at),
+                own(&group[0]).start,
+                own(&group[group.len() - 1]).end,
+            );
+            (
+                start.saturating_sub(rows.start),
+                rows.end.saturating_sub(end),
+            )
+        });
         Hunk {
             id,
+            reach,
             line: stands_at(first.start),
             end_line: stands_at(last.clone().last().unwrap_or(last.start)),
-            symbol: enclosing(&group, &old, &new).and_then(|(side, at)| side.symbol(at)),
+            symbol: around.and_then(|(side, at)| side.symbol(at)),
             replacements: group.into_iter().map(|piece| piece.lines).collect(),
         }
     };

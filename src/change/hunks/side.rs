@@ -185,6 +185,10 @@ impl<'a> Side<'a> {
         (!self.has_secret(*name_row)).then_some(name)
     }
 
+    pub fn rows_of(&self, at: usize) -> Range<usize> {
+        self.declarations[at].rows.clone()
+    }
+
     /// The names of `unit` and of the declarations around it.
     pub fn names(&self, unit: Unit) -> Vec<&str> {
         self.outwards(unit).filter_map(|at| self.name(at)).collect()

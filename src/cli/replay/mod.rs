@@ -12,8 +12,8 @@ use super::context::Context;
 use super::report::table::Table;
 use crate::display::{BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::events::Outcome;
+use crate::insights::Trial;
 use crate::insights::replay::{self, Decision, Lane, Replay, Row, Rows};
-use crate::insights::{Trial, summary};
 use crate::text::{count, some_of};
 
 /// The terminal shows the latest differences, and JSON has them all.
@@ -118,7 +118,7 @@ fn differences(rows: &[Row], names_repo: bool) -> String {
             (Decision::Lens(was), Decision::Lens(now)) => verdict_difference(was, now),
             (was, now) => format!("{} → {}", was.name(), now.name()),
         };
-        let date = summary::date(row.ts);
+        let date = row.ts.date();
         let mut cells = vec![date, format!("#{}", row.seq), what, difference];
         cells.extend(names_repo.then(|| row.repo.clone()));
         table.rows.push(cells);

@@ -67,7 +67,10 @@ fn tiles(summary: &Summary) -> String {
         (percent(totals.levels.ok, totals.verdicts), "were green"),
         (percent(missed.count, missed.of), "of greens marked missed"),
         (number(totals.lines.no_look), "lines needed no look"),
-        (sections::dollars(totals.usage.cost_usd), "estimated cost"),
+        (
+            sections::dollars(totals.usage.spent.cost_usd),
+            "estimated cost",
+        ),
     ];
     let tiles = tiles.map(|(value, name)| format!("<li><b>{value}</b> {name}</li>"));
     format!("<ul class=\"tiles\">{}</ul>", tiles.concat())

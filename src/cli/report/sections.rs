@@ -86,7 +86,7 @@ pub fn warnings(summary: &Summary) -> Vec<String> {
 pub fn verdicts(totals: &Totals) -> Section {
     let (lines, debris) = (&totals.lines, &totals.debris);
     let mut sentences = vec![format!(
-        "{} of {} changed lines ({}) needed no look; {} were in files that Jev passed.",
+        "{} of {} changed lines ({}) needed no look; {} were in files that a model passed.",
         number(lines.no_look),
         number(lines.judged),
         percent(lines.no_look, lines.judged),
@@ -99,6 +99,13 @@ pub fn verdicts(totals: &Totals) -> Section {
         debris.deselected,
         debris.undone,
     ));
+    if totals.findings.count > 0 {
+        let Share { count: right, of } = totals.findings.precision;
+        let findings = count(totals.findings.count, "finding");
+        sentences.push(format!(
+            "The reviewer made {findings}. You labelled {of}, and {right} of those right."
+        ));
+    }
     if totals.local_verdicts > 0 {
         let verdicts = count(totals.local_verdicts, "verdict");
         sentences.push(format!(
@@ -144,7 +151,7 @@ pub fn lanes(totals: &Totals) -> Vec<Section> {
     let sections = [
         (!totals.rules.is_empty()).then(|| rules(totals)),
         (!checks.is_empty()).then(|| section("Checks", checks, None)),
-        (totals.usage.requests > 0).then(|| usage(totals)),
+        (totals.usage.spent.requests > 0).then(|| usage(totals)),
     ];
     sections.into_iter().flatten().collect()
 }
@@ -188,12 +195,16 @@ fn usage(totals: &Totals) -> Section {
     let row = |lane: &str, usage: &Usage| {
         vec![
             lane.to_owned(),
-            number(usage.requests),
+            number(usage.spent.requests),
             number(usage.failed),
             millis(usage.median_ms),
             millis(usage.p95_ms),
-            number(usage.input_tokens),
-            dollars(usage.cost_usd),
+            number(usage.spent.input_tokens),
+            match usage.spent.unpriced_tokens {
+                0 => dollars(usage.spent.cost_usd),
+                _ if usage.spent.cost_usd == 0.0 => "unknown".into(),
+                _ => format!("over {}", dollars(usage.spent.cost_usd)),
+            },
         ]
     };
     let lanes = totals.usage_by_lane.iter();
@@ -201,7 +212,7 @@ fn usage(totals: &Totals) -> Section {
         .rows
         .extend(lanes.map(|(lane, usage)| row(lane, usage)));
     table.rows.push(row("all", &totals.usage));
-    section("Requests to Jev", Vec::new(), Some(table))
+    section("Requests to models", Vec::new(), Some(table))
 }
 
 pub fn curve(curve: &Curve) -> Section {

@@ -76,6 +76,8 @@ pub(super) fn of_file(file: &FileRow, verdict: &Verdict, run: &Run) -> Explanati
             Some(answer) => format!("Jev: needs a look, p={}.", probability(answer.look)),
             None => "Jev did not score it.".into(),
         });
+        let reviewed = evidence.review.as_ref().and_then(|review| review.p);
+        because.extend(reviewed.map(|p| format!("Reviewer: has a fault, p={}.", probability(p))));
         because.push(format!("Local judge: {}.", probability(evidence.local)));
     }
     let labels = &file.labels;

@@ -3,12 +3,11 @@
 pub mod consent;
 mod request;
 
-use std::io;
-
 use anyhow::{Context, Result, bail};
 
 use crate::ask::{self, Caller, Permit, Permits};
 use crate::change::Ignore;
+use crate::chat;
 use crate::events::delivery::{Correction, NoProposal};
 use crate::events::rules::RulesJudged;
 use crate::events::{Batch, Event, Journal, Record, Seq, Session, TurnSpan};
@@ -132,16 +131,18 @@ fn propose(
     let Some(host) = Host::named(host) else {
         return Ok(Err(NoProposal::HostMissing));
     };
-    let model = (host, settings.remediation.model.as_deref());
+    let may_bill_key = settings.host_api_key;
+    let model = chat::Model {
+        road: chat::Road::Host { host, may_bill_key },
+        name: settings.remediation.model.clone(),
+    };
     Ok(
-        match ask::chat(permit, store, "remediation", model, prompt)? {
+        match ask::chat(permit, store, "remediation", &model, prompt)? {
             Ok(answer) if answer.trim().is_empty() => Err(NoProposal::EmptyReply),
             Ok(answer) => Ok(Redacted::new(answer.trim()).shorten(MAX_STRATEGY_CHARS)),
-            Err(error) => Err(match error.kind() {
-                io::ErrorKind::NotFound => NoProposal::HostMissing,
-                io::ErrorKind::TimedOut => NoProposal::TimedOut,
-                _ => NoProposal::HostFailed,
-            }),
+            Err(chat::Error::HostMissing(_)) => Err(NoProposal::HostMissing),
+            Err(chat::Error::Timeout) => Err(NoProposal::TimedOut),
+            Err(_) => Err(NoProposal::HostFailed),
         },
     )
 }

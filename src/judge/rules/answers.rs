@@ -1,4 +1,4 @@
-//! Puts the rules' questions to Jev.
+//! Puts the rules' questions to Jev, or to the reviewer in its place.
 
 use anyhow::Result;
 
@@ -43,7 +43,7 @@ pub fn judge(
 
 /// Hands the asker the first round's requests, so that they need no round trip of their own.
 pub fn send_early(asker: &mut Asker<'_>, entries: Vec<Entry<'_>>, max_chars: usize) -> Result<()> {
-    if asker.unavailable().is_none() {
+    if asker.unavailable().is_none() && asker.stand_in().is_none() {
         let mut first_round = Vec::new();
         judging::judge(entries, max_chars, &mut |requests| {
             first_round.extend(requests);

@@ -14,6 +14,7 @@ use crate::rules::judging::{Change, Judged};
 use crate::rules::outcome::{Finding, Outcome, Reason};
 use crate::rules::policy::Policy;
 use crate::settings::Settings;
+use crate::store::Store;
 use crate::text;
 
 const OUTCOMES: [Outcome; 5] = [
@@ -50,12 +51,24 @@ pub fn run(
         &mut Permits::new(settings, Caller::Command),
         root,
         base.as_slice(),
+    )
+    .with_reviewer(
+        &Store::new(&settings.data_dir, root)
+            .state()
+            .unwrap_or_default(),
     );
     asker.progress = progress;
     let entries = policy.entries(change);
     let mut judged = answers::judge(&mut asker, "rules_check", entries, settings.max_chars)?;
     judged.error = asker.unavailable().map(str::to_owned).or(judged.error);
-    Ok(Report::new(judged, policy, change))
+    let mut report = Report::new(judged, policy, change);
+    if let Some(model) = report.model.as_ref().filter(|model| !asker.trusts(model)) {
+        report.outcome = report.outcome.max(Outcome::Unavailable);
+        report.error = Some(format!(
+            "{model} has not passed `jev-lens eval`, so it can pass no rule"
+        ));
+    }
+    Ok(report)
 }
 
 /// Keeps only the `wanted` rules, if there are any.

@@ -43,6 +43,7 @@ pub fn begin<'a>(
         policy: None,
         tasks: Vec::new(),
         touched: BTreeSet::new(),
+        awaits_reviewer: false,
     };
     for turn in whole_turns(turns) {
         let assignment = lane.open_turn(&turn, state.rules.has_rows())?;
@@ -68,6 +69,8 @@ pub struct Lane<'a> {
     /// What the new turns were asked to do, and the files that they changed.
     tasks: Vec<TextRef>,
     touched: BTreeSet<RepoPath>,
+    /// Some question was put off, and [`Self::finish`] is to be called again.
+    pub awaits_reviewer: bool,
 }
 
 /// A change to be judged by a policy, and the event that will hold the result.
@@ -79,7 +82,7 @@ struct Assignment {
 
 impl Lane<'_> {
     /// The events to append together with the verdict.
-    pub fn finish(mut self, asker: &mut Asker<'_>, state: &State) -> Result<Batch> {
+    pub fn finish(&mut self, asker: &mut Asker<'_>, state: &State) -> Result<Batch> {
         let turns = std::mem::take(&mut self.turns);
         self.judge(asker, turns)?;
 
@@ -89,9 +92,9 @@ impl Lane<'_> {
             let (seq, ts) = (state.seq + 1, state.ts);
             rules.apply(&Record { seq, ts, event });
         }
-        let assignments = recheck::due(&self, asker, &rules, &state.rules)?;
+        let assignments = recheck::due(self, asker, &rules, &state.rules)?;
         self.judge(asker, assignments)?;
-        Ok(self.batch)
+        Ok(std::mem::take(&mut self.batch))
     }
 
     fn open_turn(&mut self, turn: &Turn, shows_rules: bool) -> Result<Option<Assignment>> {
@@ -217,6 +220,7 @@ impl Lane<'_> {
             entries,
             self.context.settings.max_chars,
         )?;
+        self.awaits_reviewer |= judged.was_deferred;
         let mut results = judged.judgments.into_iter().zip(sources);
         for Assignment {
             policy, mut event, ..

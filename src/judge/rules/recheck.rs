@@ -51,7 +51,9 @@ pub fn due(
             .any(|old| old.before == concern.before);
         let is_due = is_pending
             && match concern.reason {
-                Some(Reason::JevFailure) => lane.context.may_ask && is_from_before,
+                Some(Reason::JevFailure | Reason::AwaitsReviewer) => {
+                    lane.context.may_ask() && is_from_before
+                }
                 // An invalid rule or config may have been mended.
                 _ if concern.rules.iter().any(|rule| rule.source.is_none()) => is_from_before,
                 _ => now.has_changed,
@@ -81,6 +83,7 @@ pub fn due(
             named: concern.paths.clone(),
             paths: now.paths,
             follows_only,
+            was_awaited: concern.reason == Some(Reason::AwaitsReviewer),
         });
         assignments.push(assignment);
     }

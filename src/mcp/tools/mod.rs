@@ -73,8 +73,7 @@ impl Tool {
         }?;
         let asker = &call.asker;
         output["model"] = asker.model().into();
-        output["usage"] =
-            json!({ "input_tokens": asker.input_tokens, "output_tokens": asker.output_tokens });
+        output["usage"] = json!({ "input_tokens": asker.usage.input_tokens, "output_tokens": asker.usage.output_tokens });
         output["latency_ms"] = (started.elapsed().as_millis() as u64).into();
         Ok(output)
     }
@@ -222,7 +221,7 @@ fn ask_whole(asker: &mut Asker<'_>, request: Request, remedy: &str) -> anyhow::R
 }
 
 fn cost_usd(asker: &Asker<'_>) -> f64 {
-    round(jev::cost_usd(asker.input_tokens), 6)
+    round(asker.usage.cost_usd, 6)
 }
 
 fn round(number: f64, decimals: i32) -> f64 {

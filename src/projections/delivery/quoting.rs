@@ -17,19 +17,7 @@ pub fn quote(untrusted: &str, limit: usize) -> String {
 /// Claude Code attaches the file that a prompt names as `@path`, even in a run without tools,
 /// and hosts wrap a hook's text in tags that a `</` could close.
 pub fn defuse(untrusted: &str) -> String {
-    let mut safe = String::with_capacity(untrusted.len());
-    let mut previous = ' ';
-    for c in untrusted.chars() {
-        match c {
-            '@' if !(previous.is_ascii_alphanumeric() || previous == '/') => {
-                safe.push_str("\\u0040");
-            }
-            '/' if previous == '<' => safe.push_str("\\/"),
-            c => safe.push(c),
-        }
-        previous = c;
-    }
-    safe
+    text::escape_mentions(untrusted).replace("</", "<\\/")
 }
 
 #[cfg(test)]

@@ -57,6 +57,7 @@ fn recheck(concern: &Concern, after: usize, p: Option<f64>) -> RulesJudged {
         named: concern.paths.clone(),
         paths: concern.paths.clone(),
         follows_only: false,
+        was_awaited: false,
     };
     RulesJudged {
         recheck: Some(recheck),

@@ -74,11 +74,14 @@ fn unavailable_lines(rows: &[RuleRow]) -> impl Iterator<Item = String> {
         }
     }
     causes.into_iter().map(|rows| {
+        if rows[0].reason == Some(Reason::AwaitsReviewer) {
+            return format!("{}: the reviewer has yet to answer", names(&rows));
+        }
         let why = rows.iter().find_map(|row| row.text.as_deref());
         format!(
             "UNAVAILABLE {}: {}",
             names(&rows),
-            why.unwrap_or("not judged without Jev")
+            why.unwrap_or("not judged without Jev or a reviewer")
         )
     })
 }

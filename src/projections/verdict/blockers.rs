@@ -17,7 +17,7 @@ pub(super) struct Chance {
 
 impl Chance {
     pub fn of(verdict: &Verdict, pending: &[&FileEvidence], run: &Run, policy: &Policy) -> Self {
-        let answer = |file: &FileEvidence| file.jev.as_ref().map(|answer| answer.look);
+        let answer = FileEvidence::by_models;
         let worries =
             |file: &&FileEvidence| answer(file).is_some_and(|p| p >= policy.file_threshold);
         // Jev's worry about the whole change goes only with a file that accounts for it.
@@ -62,7 +62,7 @@ impl Chance {
 /// Gravest first.
 pub(super) fn all(
     verdict: &Verdict,
-    state: &State,
+    (state, pending): (&State, &[&FileEvidence]),
     chance: &Chance,
     policy: &Policy,
 ) -> Vec<Blocker> {
@@ -82,7 +82,7 @@ pub(super) fn all(
         rules,
         ..
     } = verdict;
-    let has_files = verdict.summary.files > 0;
+    let (has_files, is_waiting) = (verdict.summary.files > 0, judge.awaits_reviewer());
 
     add(
         Cause::FalseClaim,
@@ -100,7 +100,7 @@ pub(super) fn all(
     add(
         Cause::RuleUnchecked,
         Level::Unsure,
-        summary(rules, Outcome::Unavailable),
+        summary(rules, Outcome::Unavailable).filter(|_| !is_waiting),
     );
 
     let by_lens = |file: &&FileRow| matches!(file.flagged_by, Some(Flag::Signal | Flag::Score));
@@ -163,23 +163,49 @@ pub(super) fn all(
         );
     }
 
-    let by_jev = judge.backend == Backend::Jev;
-    let level = if chance.p_ok < policy.unsure {
-        Level::Look
-    } else {
-        Level::Unsure
+    let (by_model, who) = (judge.backend != Backend::Local, judge.who());
+    let is_doubted = by_model && !is_waiting && chance.p_ok < policy.green;
+    let level = match is_doubted && chance.p_ok < policy.unsure {
+        true => Level::Look,
+        false => Level::Unsure,
     };
-    let in_doubt = by_jev && chance.p_ok < policy.green && flagged.is_empty();
-    add(Cause::ModelUnsure, level, when(in_doubt, "Jev is unsure"));
+    // However little the reviewer makes of a fault that it has named.
+    let findings = pending.iter().map(|file| file.findings().len()).sum();
+    let doubt = counted(findings, "finding", " of the reviewer's")
+        .or(when(is_doubted, &format!("{who} is unsure")));
+    add(
+        Cause::ModelUnsure,
+        level,
+        doubt.filter(|_| flagged.is_empty()),
+    );
+    let is_flawed = |file: &&FileEvidence| file.review.as_ref().is_some_and(|it| it.flaw.is_some());
+    let flawed = when(
+        pending.iter().any(is_flawed),
+        "the reviewer's answer is flawed",
+    );
     add(
         Cause::ModelFailed,
         Level::Unsure,
-        when(judge.failed && has_files, "Jev failed"),
+        when(judge.failed && has_files, &format!("{who} failed")).or(flawed),
+    );
+    let model = judge.model.as_deref().unwrap_or(who);
+    add(
+        Cause::ModelUntrusted,
+        Level::Unsure,
+        when(
+            judge.untrusted,
+            &format!("{model} has not passed `jev-lens eval`"),
+        ),
+    );
+    add(
+        Cause::ReviewerReading,
+        Level::Unsure,
+        when(is_waiting, "the reviewer is reading"),
     );
     add(
         Cause::LocalJudge,
         Level::Unsure,
-        when(!by_jev && !judge.failed, "local judge only"),
+        when(!by_model && !judge.failed, "local judge only"),
     );
     add(
         Cause::Stale,

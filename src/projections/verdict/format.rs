@@ -20,6 +20,10 @@ use crate::text;
 pub const UNJUDGED: &str = "unjudged";
 pub const RULE: &str = "rule";
 pub const SIZE: &str = "size";
+/// One of the reviewer's findings.
+pub const MODEL: &str = "model";
+/// Why the reviewer's answer says less than it should.
+pub const DOUBT: &str = "doubt";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
@@ -102,6 +106,8 @@ pub enum Cause {
     Unverified,
     ModelUnsure,
     ModelFailed,
+    ModelUntrusted,
+    ReviewerReading,
     LocalJudge,
     Stale,
 }
@@ -236,9 +242,12 @@ pub struct FileRow {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flagged_by: Option<Flag>,
     pub dismissed: bool,
-    /// Jev did not score it.
+    /// No model scored it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub local: bool,
+    /// The reviewer is about to read some of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaited: bool,
     pub kind: String,
     pub kind_top: Option<String>,
     pub kind_confidence: Option<f64>,
@@ -256,6 +265,11 @@ pub struct FileRow {
 impl FileRow {
     pub fn is_unjudged(&self) -> bool {
         self.attention.is_none()
+    }
+
+    /// The reviewer's, the likeliest first.
+    pub fn findings(&self) -> impl Iterator<Item = &Reason> {
+        self.reasons.iter().filter(|reason| reason.code == MODEL)
     }
 
     pub fn file_count(&self) -> usize {
@@ -340,6 +354,9 @@ pub struct Reason {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     pub text: String,
+    /// The code that a finding is about, as the reviewer quoted it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

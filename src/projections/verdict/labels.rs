@@ -1,7 +1,8 @@
 //! A verdict in words, for every surface. Each label is one line that is safe to print.
 
 use super::{
-    Cause, FileLabels, FileRow, Flag, HunkRow, Labels, NotifyOnly, Remark, Tone, Topic, Verdict,
+    Cause, FileLabels, FileRow, Flag, HunkRow, Labels, NotifyOnly, Reason, Remark, Tone, Topic,
+    Verdict,
 };
 use crate::events::{Author, Backend, Level, Policy, Status};
 use crate::projections::checks::CheckRow;
@@ -12,6 +13,16 @@ use crate::text::{self, count, probability};
 const SKIPPED_NAMED: usize = 5;
 const FAILING_NAMED: usize = 3;
 const HUNKS_NAMED: usize = 3;
+const HEADLINE_FINDING_CHARS: usize = 160;
+
+/// These say how far to trust a verdict, and not what it found.
+const CAVEATS: [Cause; 5] = [
+    Cause::ModelFailed,
+    Cause::ModelUntrusted,
+    Cause::ReviewerReading,
+    Cause::LocalJudge,
+    Cause::Stale,
+];
 
 pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
     for file in &mut verdict.files {
@@ -27,7 +38,8 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
         status: status(verdict),
         chance: verdict.look.model_p_ok.map(|p| {
             format!(
-                "Jev puts the chance that nothing needs a look at {}; green needs {}.",
+                "{} puts the chance that nothing needs a look at {}; green needs {}.",
+                capital(verdict.judge.who()),
                 probability(p),
                 threshold(policy.green)
             )
@@ -39,6 +51,24 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
 
 fn has(verdict: &Verdict, cause: Cause) -> bool {
     verdict.blockers.iter().any(|blocker| blocker.code == cause)
+}
+
+fn is_by_lens(file: &FileRow) -> bool {
+    matches!(file.flagged_by, Some(Flag::Signal | Flag::Score))
+}
+
+/// The reviewer's first on the worst file that the lens flags, or if there is none, on any file.
+fn first_finding(verdict: &Verdict) -> Option<(&FileRow, &Reason)> {
+    let worst = verdict.files.iter().find(|file| is_by_lens(file));
+    let mut files = verdict
+        .files
+        .iter()
+        .filter(|file| worst.is_none_or(|it| it.path == file.path));
+    files.find_map(|file| Some((file, file.findings().next()?)))
+}
+
+fn capital(words: &str) -> String {
+    words[..1].to_uppercase() + &words[1..]
 }
 
 /// The answer to "do I need to look?".
@@ -60,10 +90,14 @@ fn answer(verdict: &Verdict) -> &'static str {
         Cause::UnknownAgent,
     ]) {
         "not fully judged"
+    } else if has(verdict, Cause::ReviewerReading) {
+        "the reviewer is reading"
     } else if has(verdict, Cause::WorkLeft) {
         "work is pending elsewhere"
     } else if has_any(&[Cause::Unverified, Cause::CheckInDoubt]) {
         "not verified"
+    } else if first_finding(verdict).is_some() {
+        "may need a look"
     } else if verdict.judge.backend == Backend::Local {
         "no file stands out"
     } else if has(verdict, Cause::ModelUnsure) {
@@ -75,16 +109,41 @@ fn answer(verdict: &Verdict) -> &'static str {
 
 /// What was found comes first, then what there is to do, then how far to trust it.
 fn headline(verdict: &Verdict) -> String {
-    let is_caveat = |cause| matches!(cause, Cause::ModelFailed | Cause::LocalJudge | Cause::Stale);
+    let is_caveat = |cause| CAVEATS.contains(&cause);
+    let finding = first_finding(verdict).map(|(file, finding)| {
+        let line = finding
+            .line
+            .map(|line| format!(":{line}"))
+            .unwrap_or_default();
+        (
+            file,
+            format!("{}{line}", file.path),
+            text::shorten(&finding.text, HEADLINE_FINDING_CHARS),
+        )
+    });
     let blockers = |caveats: bool| {
         let told = verdict
             .blockers
             .iter()
             .filter(|blocker| blocker.code != Cause::ModelUnsure);
         told.filter(move |blocker| is_caveat(blocker.code) == caveats)
-            .map(|blocker| blocker.text.clone())
+            .map(|blocker| match (&finding, blocker.code) {
+                (Some((file, place, words)), Cause::FileFlagged) if is_by_lens(file) => {
+                    let others = verdict.files.iter().filter(|it| is_by_lens(it)).count() - 1;
+                    let others =
+                        (others > 0).then(|| format!(" (and {})", count(others, "more file")));
+                    format!("look at {place}{}: {words}", others.unwrap_or_default())
+                }
+                _ => blocker.text.clone(),
+            })
     };
     let mut parts: Vec<String> = blockers(false).collect();
+    if let Some((_, place, words)) = finding
+        .as_ref()
+        .filter(|_| !has(verdict, Cause::FileFlagged))
+    {
+        parts.push(format!("maybe {place}: {words}"));
+    }
     parts.extend(
         rules::summary(&verdict.rules, Outcome::Warn).filter(|_| !has(verdict, Cause::RuleFailed)),
     );
@@ -93,12 +152,13 @@ fn headline(verdict: &Verdict) -> String {
     if verdict.summary.files > 0 && verdict.is_green() {
         parts.insert(0, format!("nothing needs a look in {files}"));
     } else if verdict.summary.files > 0 && parts.is_empty() {
-        let doubt = if verdict.judge.backend == Backend::Jev {
-            "unsure: "
-        } else {
-            ""
-        };
-        parts.push(format!("{doubt}no file stands out among {files}"));
+        parts.push(match verdict.judge.backend {
+            _ if has(verdict, Cause::ReviewerReading) => {
+                format!("nothing stands out yet in {files}")
+            }
+            Backend::Local => format!("no file stands out among {files}"),
+            Backend::Jev | Backend::Reviewer => format!("unsure: no file stands out among {files}"),
+        });
     }
     if !verdict.debris.is_empty() {
         parts.push(format!(
@@ -137,7 +197,10 @@ fn status(verdict: &Verdict) -> String {
         Cause::UnknownAgent => "unsupported agent".into(),
         Cause::Unverified => format!("{} unverified", verdict.unverified.len()),
         Cause::ModelUnsure => "unsure".into(),
-        Cause::ModelFailed => "Jev failed".into(),
+        Cause::ModelFailed if !verdict.judge.failed => "flawed answer".into(),
+        Cause::ModelFailed => format!("{} failed", verdict.judge.who().trim_start_matches("the ")),
+        Cause::ModelUntrusted => "untrusted model".into(),
+        Cause::ReviewerReading => "reviewing".into(),
         Cause::LocalJudge => "local".into(),
         Cause::Stale => "stale".into(),
     };
@@ -155,12 +218,22 @@ fn status(verdict: &Verdict) -> String {
 }
 
 fn judge(verdict: &Verdict) -> String {
+    let who = verdict.judge.who();
     match (&verdict.judge.model, verdict.look.model_p_ok) {
         _ if has(verdict, Cause::Fault) => "not judged".into(),
-        _ if verdict.judge.failed => "Jev failed".into(),
+        _ if verdict.judge.failed => format!("{who} failed"),
+        _ if verdict.judge.backend == Backend::Reviewer && verdict.judge.awaits_reviewer() => {
+            let asked = verdict
+                .judge
+                .reviewer
+                .iter()
+                .map(|it| text::one_line(&it.model));
+            format!("asking {}", String::from_iter(asked))
+        }
         _ if verdict.judge.backend == Backend::Local => "local judge".into(),
         (Some(model), Some(p)) => format!("{} p(ok) {}", text::one_line(model), probability(p)),
-        _ => "nothing for Jev to read".into(),
+        _ if has(verdict, Cause::FileUnjudged) => format!("not read by {who}"),
+        _ => format!("nothing for {who} to read"),
     }
 }
 
@@ -231,6 +304,27 @@ fn remarks(verdict: &Verdict) -> Vec<Remark> {
     let notes = stale.into_iter().chain(verdict.notes.iter().cloned());
     remarks.extend(notes.map(|note| Remark::new(Topic::Note, Tone::Unsure, note)));
     remarks.extend(judge_trouble(verdict));
+    let caveats = verdict.blockers.iter().filter_map(|it| match it.code {
+        Cause::ModelUntrusted => Some(format!("Not green, since {}.", it.text)),
+        Cause::ReviewerReading => {
+            Some("The reviewer is reading. `jev-lens show --wait` waits for it.".into())
+        }
+        _ => None,
+    });
+    remarks.extend(caveats.map(|text| Remark::new(Topic::Note, Tone::Unsure, text)));
+    let beside_jev = verdict
+        .judge
+        .reviewer
+        .as_ref()
+        .filter(|_| verdict.judge.who() == "Jev");
+    let silence = beside_jev.and_then(|it| it.error.as_ref());
+    remarks.extend(silence.map(|why| {
+        Remark::new(
+            Topic::Note,
+            Tone::Unsure,
+            format!("Not all is explained: {why}"),
+        )
+    }));
     remarks
 }
 
@@ -270,17 +364,19 @@ fn of_check(check: &CheckRow) -> Vec<Remark> {
     remarks
 }
 
-/// Why Jev did not judge, or not all of it.
+/// Why no model judged, or not all of it.
 fn judge_trouble(verdict: &Verdict) -> Option<Remark> {
-    let judge = &verdict.judge;
+    let (judge, who) = (&verdict.judge, capital(verdict.judge.who()));
     let (tone, lead) = match (judge.backend, judge.failed) {
-        _ if has(verdict, Cause::Fault) => (Tone::Unsure, "Nothing was judged"),
-        (Backend::Jev, _) => (Tone::Unsure, "Jev answered only in part"),
+        _ if has(verdict, Cause::Fault) => (Tone::Unsure, "Nothing was judged".into()),
+        (Backend::Jev | Backend::Reviewer, _) => {
+            (Tone::Unsure, format!("{who} answered only in part"))
+        }
         (Backend::Local, true) => (
             Tone::Unsure,
-            "Jev failed, so the local judge ranked the files",
+            format!("{who} failed, so the local judge ranked the files"),
         ),
-        (Backend::Local, false) => (Tone::Muted, "Ranked locally, which is never green"),
+        (Backend::Local, false) => (Tone::Muted, "Ranked locally, which is never green".into()),
     };
     Some(Remark::new(
         Topic::Note,
@@ -302,13 +398,14 @@ fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
     let piled = count(file.pile.len(), "file");
     let asides = [
         (!file.pile.is_empty()).then_some(piled.as_str()),
-        // Otherwise its score would be taken for Jev's.
+        // Otherwise its score would be taken for a model's.
         (file.flagged_by == Some(Flag::Signal) && !file.local).then_some("flagged by a signal"),
         (file.status == Status::Added).then_some("new"),
         (file.status == Status::Deleted).then_some("deleted"),
         (file.author == Author::Person).then_some("your edit"),
         (file.author == Author::Both).then_some("partly yours"),
         file.dismissed.then_some("dismissed"),
+        file.awaited.then_some("with the reviewer"),
     ];
     let (tone, otherwise) = match file.flagged_by {
         Some(Flag::Unjudged) => (Tone::Unjudged, "not judged"),
@@ -348,11 +445,12 @@ fn standing(file: &FileRow, policy: &Policy) -> String {
     );
     match file.flagged_by {
         Some(Flag::Unjudged) => format!("was not judged, which forbids green: {reason}"),
-        Some(Flag::Signal) => format!("is flagged whatever Jev says: {reason}"),
+        Some(Flag::Signal) => format!("is flagged whatever a model says: {reason}"),
         Some(Flag::Rule) => format!("is flagged: it {reason}"),
         Some(Flag::Score) => {
             format!("is flagged: it scores {score}, and the threshold is {threshold}")
         }
+        None if file.awaited => "is not flagged so far: the reviewer has yet to read it".into(),
         None => format!("is not flagged: it scores {score}, under the threshold of {threshold}"),
     }
 }

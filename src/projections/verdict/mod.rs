@@ -10,15 +10,12 @@ mod rows;
 
 use self::blockers::Chance;
 pub use self::format::*;
-pub use self::rows::raises;
+pub use self::rows::{flagged_hunks, raises};
 use super::rules::RuleRow;
 use super::{Current, LastRun, State};
 use crate::events::{FileEvidence, Level, Mode, Outcome, Policy, Run, Status, TextRef, Trigger};
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
-
-/// A file that scores this much gets its popup however small the change.
-const ALARMING: f64 = 0.9;
 
 /// Looks up a text, which may have expired.
 pub type Texts<'a> = &'a dyn Fn(&TextRef) -> Option<Redacted>;
@@ -28,7 +25,7 @@ pub type Texts<'a> = &'a dyn Fn(&TextRef) -> Option<Redacted>;
 /// It follows today's rules, whichever release made its run.
 pub fn verdict(state: &State, last: &LastRun, texts: Texts<'_>) -> Option<Verdict> {
     let run = last.shown()?;
-    let mut verdict = compose(state, last, run.policy.current())?;
+    let mut verdict = compose_with(state, last, run.policy.current(), texts)?;
     let prompts = run.prompts.iter().map(|prompt| texts(&prompt.text));
     verdict.prompts = prompts
         .map(|text| text.unwrap_or_default().into())
@@ -46,6 +43,15 @@ pub fn verdict(state: &State, last: &LastRun, texts: Texts<'_>) -> Option<Verdic
 
 /// The latest verdict under `policy`, without texts or labels. A replay needs no more.
 pub fn compose(state: &State, last: &LastRun, policy: Policy) -> Option<Verdict> {
+    compose_with(state, last, policy, &|_| None)
+}
+
+fn compose_with(
+    state: &State,
+    last: &LastRun,
+    policy: Policy,
+    texts: Texts<'_>,
+) -> Option<Verdict> {
     let (current, run) = (state.current.as_ref()?, last.shown()?);
     let pending = |path: &RepoPath| is_pending(state, last, path);
     let evidence: Vec<&FileEvidence> = run
@@ -108,7 +114,7 @@ pub fn compose(state: &State, last: &LastRun, policy: Policy) -> Option<Verdict>
             removed: turn.removed,
         }),
         look: Look::default(),
-        files: rows::files(&evidence, &rules, &policy, state, last),
+        files: rows::files(&evidence, &rules, &policy, (state, last), texts),
         debris: Vec::new(),
         rules,
         checks: state.checks.rows(),
@@ -123,7 +129,7 @@ pub fn compose(state: &State, last: &LastRun, policy: Policy) -> Option<Verdict>
         stale: state.is_stale() && !(run.judge.failed && run.files.is_empty()),
     };
     let chance = Chance::of(&verdict, &evidence, run, &policy);
-    verdict.blockers = blockers::all(&verdict, state, &chance, &policy);
+    verdict.blockers = blockers::all(&verdict, (state, &evidence), &chance, &policy);
     verdict.look = chance.look(&verdict.blockers, &policy);
     verdict.notify_only = notify_only(&verdict, current, &evidence, run, &policy);
     let interrupts = interrupts(&verdict) && last.last_dismissal < current.alert_revision;
@@ -171,9 +177,7 @@ fn notify_only(
     run: &Run,
     policy: &Policy,
 ) -> Option<NotifyOnly> {
-    let harmless = |file: &FileRow| {
-        file.status != Status::Added && file.attention.is_some_and(|p| p < ALARMING)
-    };
+    let harmless = |file: &FileRow| file.status != Status::Added && !file.flagged;
     let tiny = verdict.summary.added + verdict.summary.removed <= policy.tiny_lines
         && !run.judge.failed
         && verdict.files.iter().all(harmless)

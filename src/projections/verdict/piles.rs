@@ -23,7 +23,10 @@ pub(super) fn gather<'a>(
     let mut groups: BTreeMap<Option<&RepoPath>, Vec<&FileEvidence>> = BTreeMap::new();
     for &file in pending {
         match &file.unasked {
-            _ if file.signals.iter().any(|it| it.decisive) || breaks_a_rule(file) => {
+            _ if file.signals.iter().any(|it| it.decisive)
+                || !file.findings().is_empty()
+                || breaks_a_rule(file) =>
+            {
                 single.push(file)
             }
             Some(Unasked::OverLimit) => groups.entry(None).or_default().push(file),

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Debris, FileLabels, FileRow, Flag, HunkRow, Piled, RULE, Reason, SIZE, Texts, UNJUDGED, piles,
-    round,
+    DOUBT, Debris, FileLabels, FileRow, Flag, HunkRow, MODEL, Piled, RULE, Reason, SIZE, Texts,
+    UNJUDGED, piles, round,
 };
+use crate::events::reviewer::{Finding, Flaw};
 use crate::events::{Candidate, FileEvidence, Hunk, Policy, Run, Status, Unasked};
 use crate::projections::rules::RuleRow;
 use crate::projections::{LastRun, State};
@@ -20,8 +21,8 @@ pub(super) fn files(
     pending: &[&FileEvidence],
     rules: &[RuleRow],
     policy: &Policy,
-    state: &State,
-    last: &LastRun,
+    (state, last): (&State, &LastRun),
+    texts: Texts<'_>,
 ) -> Vec<FileRow> {
     let Some(run) = last.shown() else {
         return Vec::new();
@@ -45,7 +46,7 @@ pub(super) fn files(
         let dismissed = last.dismissed.get(&file.path) == Some(&file.blob);
         FileRow {
             dismissed,
-            ..file_row(file, broken.map_or(&[], Vec::as_slice), run, policy)
+            ..file_row(file, broken.map_or(&[], Vec::as_slice), run, policy, texts)
         }
     };
     let (single, piles) = piles::gather(pending, |file| broken_by(file).is_some());
@@ -77,9 +78,9 @@ fn fault(run: &Run, state: &State) -> Option<FileEvidence> {
 
 /// What its judge made of a file, before any signal counts. `None` if it was not read.
 fn score(file: &FileEvidence, policy: &Policy) -> Option<f64> {
-    let answer = file.jev.as_ref().map(|answer| answer.look);
+    let answer = file.by_models();
     let score = match file.unread {
-        // What Jev did read of a file can condemn it, but cannot clear it.
+        // What a model did read of a file can condemn it, but cannot clear it.
         Some(_) => answer.filter(|&look| look >= policy.file_threshold),
         None => answer.or(Some(file.local)),
     };
@@ -91,11 +92,35 @@ pub fn raises(file: &FileEvidence, policy: &Policy) -> Option<Flag> {
     match score(file, policy) {
         None => Some(Flag::Unjudged),
         Some(_) if file.signals.iter().any(|signal| signal.decisive) => Some(Flag::Signal),
+        // A guess from its size is no cause to interrupt while a model is about to read it.
+        Some(_) if file.awaits_reviewer() && file.by_models().is_none() => None,
         Some(score) => (score >= policy.file_threshold).then_some(Flag::Score),
     }
 }
 
-fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy) -> FileRow {
+/// For each hunk, whether the lens flags it. A cause that names no hunk flags them all.
+pub fn flagged_hunks(file: &FileEvidence, policy: &Policy) -> Vec<bool> {
+    let is_high = |p: Option<f64>| p.is_some_and(|p| round(p) >= policy.file_threshold);
+    let mut flagged: Vec<bool> = file.hunks.iter().map(|hunk| is_high(hunk.look)).collect();
+    let is_placed =
+        file.unread.is_none() && (flagged.contains(&true) || !is_high(score(file, policy)));
+    match (
+        raises(file, policy),
+        signalled_hunks(file).filter(|_| is_placed),
+    ) {
+        (Some(_), Some(signalled)) => signalled.into_iter().for_each(|at| flagged[at] = true),
+        (flag, _) => flagged.fill(flag.is_some()),
+    }
+    flagged
+}
+
+fn file_row(
+    file: &FileEvidence,
+    broken: &[&RuleRow],
+    run: &Run,
+    policy: &Policy,
+    texts: Texts<'_>,
+) -> FileRow {
     let flagged_by = raises(file, policy).or((!broken.is_empty()).then_some(Flag::Rule));
     let own_score = score(file, policy);
     let attention = match flagged_by {
@@ -123,20 +148,21 @@ fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy
         Some((COSMETIC | "routine", _)) | None if flagged_by == Some(Flag::Signal) => {
             (UNSURE, Some("behavior_change"))
         }
+        Some((COSMETIC | "routine", _)) if flagged_by.is_some() && !file.findings().is_empty() => {
+            (UNSURE, Some("behavior_change"))
+        }
         Some((top, confidence)) if confidence >= policy.kind_confidence => (top, Some(top)),
         Some((top, _)) => (UNSURE, Some(top)),
         None => (UNSURE, (!debris.is_empty()).then_some("debris")),
     };
 
-    // A signal names its line. A score or a rule is about the whole file.
-    let by_signals_alone =
-        broken.is_empty() && own_score.is_some_and(|score| score < policy.file_threshold);
-    let signalled = signalled_hunks(file).filter(|_| by_signals_alone);
-    let hunk = |(index, hunk): (usize, &Hunk)| {
-        let flagged = flagged_by.is_some()
-            && signalled
-                .as_ref()
-                .is_none_or(|hunks| hunks.contains(&index));
+    let by_lens = flagged_hunks(file, policy);
+    let hunk = |(hunk, by_lens): (&Hunk, bool)| {
+        // A rule is about the whole file.
+        let flagged = by_lens || !broken.is_empty();
+        let own_score = own_score.map(|score| hunk.look.map_or(score, round));
+        let is_own_cause =
+            own_score.is_some_and(|score| score >= policy.file_threshold) && hunk.look.is_some();
         HunkRow {
             id: hunk.id.clone(),
             line: hunk.line,
@@ -145,7 +171,11 @@ fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy
             removed: hunk.removed,
             symbol: hunk.symbol.clone().map(String::from),
             prompt_index: hunk.prompt.and_then(|prompt| run.prompt_index(prompt)),
-            attention: if flagged { attention } else { own_score },
+            attention: if by_lens && !is_own_cause {
+                attention
+            } else {
+                own_score
+            },
             flagged,
             fold: None,
         }
@@ -163,7 +193,8 @@ fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy
         flagged: flagged_by.is_some(),
         flagged_by,
         dismissed: false,
-        local: file.jev.is_none(),
+        local: file.by_models().is_none(),
+        awaited: file.awaits_reviewer(),
         kind: kind.into(),
         kind_top: kind_top.map(str::to_owned),
         kind_confidence: answered_kind
@@ -172,8 +203,8 @@ fn file_row(file: &FileEvidence, broken: &[&RuleRow], run: &Run, policy: &Policy
         prompt_index: file.prompt.and_then(|(prompt, _)| run.prompt_index(prompt)),
         prompt_confidence: file.prompt.map(|(_, confidence)| confidence),
         labels: FileLabels::default(),
-        hunks: file.hunks.iter().enumerate().map(hunk).collect(),
-        reasons: reasons(file, broken, flagged_by),
+        hunks: file.hunks.iter().zip(by_lens).map(hunk).collect(),
+        reasons: reasons(file, broken, flagged_by, texts),
         debris,
         pile: Vec::new(),
     }
@@ -190,26 +221,58 @@ fn signalled_hunks(file: &FileEvidence) -> Option<Vec<usize>> {
 }
 
 /// The local judge weighs size too, so it is named wherever the signals do not explain a rank.
-fn reasons(file: &FileEvidence, broken: &[&RuleRow], flagged_by: Option<Flag>) -> Vec<Reason> {
+fn reasons(
+    file: &FileEvidence,
+    broken: &[&RuleRow],
+    flagged_by: Option<Flag>,
+    texts: Texts<'_>,
+) -> Vec<Reason> {
     let reason = |code: &str, line, text: &str| Reason {
         code: code.into(),
         line,
         text: text::one_line(text).into(),
+        quote: None,
+    };
+    let finding = |finding: &Finding| match finding.read(texts) {
+        Some(words) => Reason {
+            quote: Some(text::one_line(&words.quote).into()),
+            ..reason(MODEL, finding.line, &words.text)
+        },
+        None => reason(
+            MODEL,
+            finding.line,
+            "the reviewer found a fault here, and its words have expired",
+        ),
     };
     let unread = file.unread.iter().map(|why| reason(UNJUDGED, None, why));
     let rules = broken
         .iter()
         .map(|rule| reason(RULE, None, &format!("breaks rule {}", rule.name())));
-    let mut signals: Vec<_> = file.signals.iter().collect();
-    signals.sort_by_key(|signal| !signal.decisive);
-    let signals = signals
-        .iter()
-        .map(|signal| reason(&signal.code, signal.line, &signal.text));
-    let mut reasons: Vec<Reason> = unread.chain(rules).chain(signals).collect();
-    if file.jev.is_none() && (reasons.is_empty() || flagged_by == Some(Flag::Score)) {
+    let signals = |decisive: bool| {
+        let signals = file
+            .signals
+            .iter()
+            .filter(move |signal| signal.decisive == decisive);
+        signals.map(|signal| reason(&signal.code, signal.line, &signal.text))
+    };
+    let mut reasons: Vec<Reason> = unread.chain(rules).chain(signals(true)).collect();
+    reasons.extend(file.findings().iter().map(finding));
+    reasons.extend(doubt(file, flagged_by).map(|why| reason(DOUBT, None, why)));
+    reasons.extend(signals(false));
+    if file.by_models().is_none() && (reasons.is_empty() || flagged_by == Some(Flag::Score)) {
         reasons.push(reason(SIZE, None, &size_in_words(file)));
     }
     reasons
+}
+
+fn doubt(file: &FileEvidence, flagged_by: Option<Flag>) -> Option<&'static str> {
+    let review = file.review.as_ref()?;
+    let is_unexplained = flagged_by == Some(Flag::Score)
+        && review.p.is_some()
+        && !review.awaited
+        && review.findings.is_empty();
+    let unexplained = is_unexplained.then_some("the reviewer names no fault in it");
+    review.flaw.map(Flaw::describe).or(unexplained)
 }
 
 fn size_in_words(file: &FileEvidence) -> String {

@@ -63,6 +63,8 @@ pub struct Judged {
     pub model: Option<String>,
     /// The first fault behind a [`Reason::JevFailure`], so that it can be told once.
     pub error: Option<String>,
+    /// Some question waits for the reviewer.
+    pub was_deferred: bool,
 }
 
 /// A question that `ask` passes over is a [`Reason::JevFailure`].
@@ -82,6 +84,7 @@ pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Ask<'_>) -> Judged 
         ask,
         model: None,
         error: None,
+        was_deferred: false,
     };
     for factor in SHRINK_FACTORS {
         let groups = plan::plan(&open, Size::limit(max_chars) / factor, &mut judgments);
@@ -93,6 +96,7 @@ pub fn judge(entries: Vec<Entry<'_>>, max_chars: usize, ask: Ask<'_>) -> Judged 
         judgments,
         model: exchange.model,
         error: exchange.error,
+        was_deferred: exchange.was_deferred,
     }
 }
 
@@ -131,6 +135,7 @@ struct Exchange<'a> {
     ask: Ask<'a>,
     model: Option<String>,
     error: Option<String>,
+    was_deferred: bool,
 }
 
 impl Exchange<'_> {
@@ -153,6 +158,10 @@ impl Exchange<'_> {
                 Ok(noul)
             }
             Some(Err(jev::Error::TooLarge)) => Err(Reason::OversizedDiff),
+            Some(Err(jev::Error::Deferred)) => {
+                self.was_deferred = true;
+                Err(Reason::AwaitsReviewer)
+            }
             Some(Err(error)) => {
                 self.error.get_or_insert_with(|| error.to_string());
                 Err(Reason::JevFailure)

@@ -7,7 +7,6 @@ mod opencode;
 #[cfg(test)]
 mod tests;
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -18,7 +17,7 @@ use super::config_file::Edit;
 use super::folder::Folder;
 use super::{Binary, Check, assets};
 use crate::hosts::{Host, Version};
-use crate::platform::bounded;
+use crate::platform::{self, bounded};
 
 const INSTALLERS: [Installer; Host::ALL.len()] = [
     claude_code::INSTALLER,
@@ -58,13 +57,14 @@ pub fn layout(host: Host, project: Option<&Path>, binary: &Binary) -> (PathBuf, 
 
 /// Whether the host is on PATH or has been used here.
 pub fn is_present(host: Host) -> bool {
-    host.config_dir().join(host.sign_of_use).exists() || find_program(host.program).is_some()
+    host.config_dir().join(host.sign_of_use).exists()
+        || platform::find_program(host.program).is_some()
 }
 
 /// What is wrong with the release of `host` that is on PATH, if anything.
 pub fn check_version(host: Host) -> Option<Check> {
     let (least, name) = (host.least_version?, host.name());
-    let mut command = Command::new(find_program(host.program)?);
+    let mut command = Command::new(platform::find_program(host.program)?);
     // Away from the repository, whose files a host may read as it starts.
     command.arg("--version").current_dir("/");
     let printed = bounded::run(&mut command, "", Instant::now() + VERSION_PATIENCE);
@@ -81,12 +81,6 @@ pub fn check_version(host: Host) -> Option<Check> {
             format!("make sure that {name} is {least} or later"),
         )),
     }
-}
-
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let mut candidates = env::split_paths(&path).map(|dir| dir.join(name));
-    candidates.find(|path| path.is_absolute() && path.is_file())
 }
 
 /// Codex and OpenCode search `skills/` at any depth, so ours need not mix with the user's.

@@ -140,7 +140,7 @@ pub(super) fn call(arguments: Arguments, call: &mut Call<'_>) -> anyhow::Result<
         "ranked": ranked,
         "any_relevant": any_relevant.reduce(f64::max),
         "score_spread": spread(&relevances),
-        "chunks": asker.requests,
+        "chunks": asker.usage.requests,
         "total_candidates": if by_chunk { items.len() } else { sources.len() },
     });
     if from_files {
