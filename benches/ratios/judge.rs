@@ -1,5 +1,6 @@
 //! How snapshots and the judge grow with the repository and with the change.
 
+use crate::fake_reviewer::FakeReviewer;
 use crate::measure::{self, in_turn};
 use crate::project::{PROMPT, Project, SESSION_START};
 use crate::report::{Bound, Report};
@@ -63,6 +64,49 @@ pub fn bytes_sent(report: &mut Report) {
     let second = project.jev.bytes_received() - first;
     let sides = [second, first].map(|bytes| bytes as f64 / 1024.0);
     let measure = "Bytes sent when 1 of 60 pending files changes / first run";
+    report.row(measure, sides, "KiB", sample.peak_mib, Bound::ratio(0.1));
+}
+
+/// Our own time around a reviewer that answers at once, and what a one-line turn sends it.
+pub fn reviewer_alone(report: &mut Report) {
+    let (mut project, reviewer) = (Project::with_files(50_000), FakeReviewer::new());
+    project
+        .sandbox
+        .env
+        .retain(|name, _| !["JEV_LENS_BASE_URL", "TYPESAFE_API_KEY"].contains(&name.as_str()));
+    project.sandbox.set("JEV_LENS_REVIEWER", reviewer.url());
+    let judge = || {
+        let asked = reviewer.requests().len();
+        let sample = measure::time(&project.command(&["judge"]), "");
+        let judge = &project.json(&["show"])["judge"];
+        assert!(
+            reviewer.requests().len() > asked
+                && judge["backend"] == "reviewer"
+                && judge["reviewer"]["error"].is_null()
+        );
+        (sample, reviewer.prompts()[asked..].concat().len())
+    };
+    let changed = || (0..5).map(|n| n * 10_000);
+    project.hook(SESSION_START);
+    let [ours, git] = in_turn(ROUNDS, |round| {
+        project.hook(PROMPT);
+        project.edit(changed(), round);
+        [
+            judge().0,
+            measure::time(project.sandbox.command("git").arg("status"), ""),
+        ]
+    });
+    let measure = "`judge` with the reviewer, 5 of 50,000 files / `git status`";
+    report.time(measure, ours, git, Bound::ratio(2.0).and_mib(150.0));
+
+    project.hook(PROMPT);
+    project.edit(1..200, 0);
+    let (_, first) = judge();
+    project.hook(PROMPT);
+    project.edit([30], 1);
+    let (sample, second) = judge();
+    let sides = [second, first].map(|bytes| bytes as f64 / 1024.0);
+    let measure = "Bytes sent to the reviewer when 1 of 200 pending functions changes / first run";
     report.row(measure, sides, "KiB", sample.peak_mib, Bound::ratio(0.1));
 }
 

@@ -9,6 +9,10 @@ mod fake_jev;
 #[path = "../../tests/integration/support/sandbox.rs"]
 mod sandbox;
 
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/integration/support/fake_reviewer.rs"]
+mod fake_reviewer;
+
 mod hooks;
 mod judge;
 mod measure;
@@ -39,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("status", status::all),
     ("large", judge::large_repository),
     ("bytes", judge::bytes_sent),
+    ("reviewer", judge::reviewer_alone),
     ("scaling", judge::scaling),
     ("rules", rules::run),
     ("replay", replay::speed),

@@ -49,7 +49,7 @@ local M = {}
 
 ---@class jevlens.Verdict
 ---@field id string
----@field tree string
+---@field next_id? string The id that it takes once the reviewer has answered.
 ---@field alert_revision integer
 ---@field mode? string
 ---@field reviewed boolean
@@ -109,7 +109,7 @@ local flag, maybe_line = typed("boolean", false), whole(1)
 
 local shape = object({
   id = text,
-  tree = text,
+  next_id = maybe_text,
   alert_revision = typed("number", 0),
   mode = maybe_text,
   reviewed = flag,
@@ -174,11 +174,10 @@ function M.parse(json)
 end
 
 ---A verdict is news once for each *edition*. The binary begins another when its findings get worse.
----Its id is no part of that, since the reviewer's answer changes the id even if it adds nothing.
 ---@param verdict jevlens.Verdict
 ---@return string
 function M.edition(verdict)
-  return ("%s:%s"):format(verdict.tree, verdict.alert_revision)
+  return ("%s:%s"):format(verdict.next_id or verdict.id, verdict.alert_revision)
 end
 
 ---@param verdict jevlens.Verdict

@@ -150,6 +150,14 @@ impl<'a> Asker<'a> {
         why.filter(|_| !self.dry_run).map(String::as_str)
     }
 
+    /// Whether its permit would no longer be granted.
+    pub fn is_withheld_now(&self) -> bool {
+        let mut permits = Permits::new(self.settings, self.caller);
+        self.store
+            .as_ref()
+            .is_some_and(|it| permits.grant(&it.root, &[]).is_err())
+    }
+
     /// The reviewer, if it judges alone and so takes Jev's questions too.
     pub fn stand_in(&self) -> Option<&Reviewer> {
         self.reviewer.as_ref().filter(|_| self.no_jev.is_some())

@@ -66,7 +66,12 @@ pub(super) fn ask(
                 retries += 1;
             }
             // Some servers have no such format.
-            None if schema.is_some() && matches!(failure.error, jev::Error::Rejected(_)) => {
+            None if schema.is_some()
+                && matches!(
+                    failure.error,
+                    jev::Error::Rejected(_) | jev::Error::UnknownModel(_)
+                ) =>
+            {
                 schema = None
             }
             None => return Err(transport.explain(failure.error).into()),

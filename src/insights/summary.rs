@@ -189,8 +189,7 @@ impl Totals {
             self.add_run(run, record, pending);
         }
         let turns = rule_judgments(&record.event).iter();
-        for judged in turns.filter(|judged| judged.recheck.as_ref().is_none_or(|it| it.was_awaited))
-        {
+        for judged in turns.filter(|judged| judged.is_first()) {
             self.add_rules(judged);
         }
         let count = |counts: &mut BTreeMap<String, usize>, name| {

@@ -202,7 +202,11 @@ impl Sent<'_> {
         };
         let message = printable(&message);
         // Naming the model is no leak, and is how a wrong one is explained.
-        let quotes_request = message.split(self.model).any(|part| {
+        let parts = match self.model {
+            "" => vec![message.as_str()],
+            model => message.split(model).collect(),
+        };
+        let quotes_request = parts.into_iter().any(|part| {
             let chars: Vec<char> = part.chars().collect();
             let mut runs = chars.windows(ECHO_CHARS).map(String::from_iter);
             runs.any(|run| self.body.contains(&run))

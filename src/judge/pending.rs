@@ -341,6 +341,8 @@ fn still_holds(view: &View, run: &Run) -> Result<bool> {
 pub(super) fn announce(store: &Store, view: &View, judged: &State) -> Result<()> {
     if !judged.unjudged_stops.is_empty()
         && let Some(verdict) = view.pending_verdict()?
+        // Another try at the same work is news only once something comes of it.
+        && judged.current.as_ref().is_none_or(|it| verdict.next_id.as_ref() != Some(&it.id))
     {
         for stop in &judged.unjudged_stops {
             notices::announce(store, &stop.session_id, &verdict)?;

@@ -36,7 +36,8 @@ pub fn revise(
     (asker.progress)(AWAITING_REVIEWER, 0, 0);
     // One at a time, since the review before may be about to answer most of this one.
     let _turn = Lock::exclusive(&store.dir.reviewer_lock())?;
-    if !still_waits(&store.read()?)? {
+    // A ban may have come during that wait. The next judge then gives a local verdict.
+    if !still_waits(&store.read()?)? || asker.is_withheld_now() {
         return Ok(());
     }
     if let Some(reviewer) = &mut asker.reviewer {

@@ -115,7 +115,7 @@ impl Scratch {
                 .or(unread)
                 .or(flaw)
                 .map(String::from),
-            was_unreachable: run.judge.failed
+            was_unreachable: asker.usage.requests > 0
                 && asker.usage.input_tokens == 0
                 && run.judge.model.is_none(),
             model: names.map(|name| asker.identity(name)),

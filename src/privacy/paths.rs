@@ -25,7 +25,7 @@ const SECRET_EXTENSIONS: &str = "env pem key p12 pfx pkcs12 jks keystore ppk p8 
 const SSH_KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519";
 /// Runs of components, anywhere in a path.
 const SECRET_PLACES: &str = "/.ssh/ /.aws/ /.gnupg/ /.gpg/ /.azure/ /.kube/ /.config/gcloud/ \
-                             /.config/typesafe/ /.config/gh/hosts.yml/ /.codex/auth.json/ \
+                             /.config/typesafe/ /jev-lens/keys/ /.config/gh/hosts.yml/ /.codex/auth.json/ \
                              /opencode/auth.json/ /.local/share/keyrings/ /.password-store/";
 /// Projects keep both credentials and the code that handles them under these names.
 const MIXED_PLACES: &str = "/secrets/ /.secrets/ /.docker/ /library/keychains/";

@@ -235,7 +235,11 @@ impl LastRun {
         if worse {
             current.alert_revision = state.seq;
         }
-        self.announced = findings;
+        // What a run lacks while it waits for the reviewer is no news when it comes back.
+        if !current.awaits_reviewer {
+            self.announced.clear();
+        }
+        self.announced.extend(findings);
         worse
     }
 }

@@ -15,6 +15,7 @@ mod pending;
 mod piles;
 mod privacy;
 mod replay;
+mod reviewer;
 mod rules;
 mod signals;
 pub mod support;

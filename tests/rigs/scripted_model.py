@@ -8,8 +8,9 @@ The script, script.json, is a list of steps. Each request of the agent uses up o
 
 Any step may add "delay" (seconds), and "agent": a text that the first message of a conversation
 must hold for the step to be played there, which is how a Claude Code subagent is scripted.
-Requests that offer no tools (titles and other housekeeping) and requests past the end of the
-script get "ok". Every request is appended to requests.jsonl.
+A step with "when" is never used up: it answers each request that offers no tools and holds that
+text. Other such requests (titles and other housekeeping) and requests past the end of the script
+get "ok". Every request is appended to requests.jsonl, with the "credential" that came with it.
 """
 
 import json
@@ -36,6 +37,7 @@ class Script:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self.steps: list[Json] = []
+        self.standing: list[Json] = []
         self.agents: set[str] = set()
         self.lock = threading.Lock()
 
@@ -43,12 +45,17 @@ class Script:
         with self.lock, (self.directory / "requests.jsonl").open("a") as log:
             print(json.dumps(request, ensure_ascii=False), file=log)
             self.take_new_script()
-            return self.next_step(request) if is_agent_request(request) else FILLER
+            if is_agent_request(request):
+                return self.next_step(request)
+            text = json.dumps(request)
+            return next((step for step in self.standing if step["when"] in text), FILLER)
 
     def take_new_script(self) -> None:
         path = self.directory / "script.json"
         if path.exists():
-            self.steps = json.loads(path.read_text())
+            steps = json.loads(path.read_text())
+            self.steps = [step for step in steps if "when" not in step]
+            self.standing = [step for step in steps if "when" in step]
             self.agents = {step["agent"] for step in self.steps if "agent" in step}
             path.unlink()
 
@@ -77,7 +84,8 @@ class Handler(BaseHTTPRequestHandler):
         if stream is None:
             self.fail(404)
             return
-        step = self.server.script.answer(json.loads(body))
+        credential = self.headers.get("X-Api-Key") or self.headers.get("Authorization")
+        step = self.server.script.answer({**json.loads(body), "credential": credential})
         time.sleep(step.get("delay", 0))
         if "status" in step:
             self.fail(step["status"])

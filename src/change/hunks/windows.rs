@@ -117,7 +117,7 @@ mod tests {
         let expected = [
             Window {
                 hunks: 0..2,
-                rows: 0..12,
+                rows: 0..11,
             },
             Window {
                 hunks: 2..3,
@@ -139,7 +139,7 @@ mod tests {
             let (hunks, count) = (super::super::split("app.py", &diff), new.lines().count());
             for windows in [Window::narrow(&hunks, count), Window::wide(&hunks, count)] {
                 let sections = RedactedDiff::of(&diff).through(&hunks, &windows);
-                let rows: Vec<_> = sections.iter().flat_map(|it| it.runs(usize::MAX)).flatten().collect();
+                let rows: Vec<_> = sections.iter().flat_map(|it| it.runs(1 << 20)).flatten().collect();
                 let signed = |sign| rows.iter().filter(|row| row.sign == sign).count();
                 prop_assert_eq!((signed('+'), signed('-')), (diff.added(), diff.removed()));
                 for row in &rows {

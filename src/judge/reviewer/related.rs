@@ -42,16 +42,20 @@ pub struct Related {
     pub rows: Vec<Line<Redacted>>,
 }
 
-/// The source files near a change that may be sent.
+/// The source files near a change.
 pub struct Surroundings<'a> {
     context: &'a Context<'a>,
     baseline: &'a Oid,
     listed: Vec<(RepoPath, Entry)>,
+    /// Of each of those.
+    families: Vec<Option<&'static str>>,
     read: RefCell<HashMap<usize, Option<Rc<Source>>>>,
 }
 
 struct Source {
     path: RepoPath,
+    /// As the ignore list wants it.
+    change: Change,
     text: String,
     outline: OnceCell<Vec<Declaration>>,
     redacted: OnceCell<Redacted>,
@@ -80,6 +84,7 @@ impl<'a> Surroundings<'a> {
         Ok(Self {
             context,
             baseline,
+            families: listed.iter().map(|(path, _)| family(path)).collect(),
             listed,
             read: RefCell::default(),
         })
@@ -125,7 +130,7 @@ impl<'a> Surroundings<'a> {
                 .map(|row| row.len().min(MAX_ROW_CHARS) + 6)
                 .sum::<usize>()
                 + excerpt.source.path.as_str().len();
-            if size <= room && !shown.iter().any(overlaps) {
+            if size <= room && !shown.iter().any(overlaps) && self.may_send(&excerpt.source) {
                 room -= size;
                 related.push(excerpt.redacted());
                 shown.push((excerpt.source.path.clone(), excerpt.rows));
@@ -245,19 +250,9 @@ impl<'a> Surroundings<'a> {
 
     /// The files in the language of `path`: itself, then by their folder's distance, and tests last.
     fn nearest(&self, path: &RepoPath) -> impl Iterator<Item = usize> + use<> {
-        let family = |path: &RepoPath| Language::of(path.as_str(), "").map(|it| it.name);
-        let is_web = |path: &RepoPath| {
-            filekind::is_among(
-                &filekind::extension(path.as_str()),
-                "js jsx mjs cjs ts tsx mts cts",
-            )
-        };
-        let own = (family(path), is_web(path));
-        let is_kin = |other: &RepoPath| {
-            own.0.is_some() && (family(other) == own.0 || own.1 && is_web(other))
-        };
+        let own = family(path);
         let mut kin: Vec<usize> = (0..self.listed.len())
-            .filter(|&at| is_kin(&self.listed[at].0))
+            .filter(|&at| own.is_some() && self.families[at] == own)
             .collect();
         kin.sort_by_cached_key(|&at| {
             let other = self.listed[at].0.as_str();
@@ -276,6 +271,14 @@ impl<'a> Surroundings<'a> {
         kin.into_iter()
     }
 
+    fn may_send(&self, source: &Source) -> bool {
+        let sorted = self
+            .context
+            .ignore
+            .split(vec![source.change.clone()], self.baseline);
+        sorted.is_ok_and(|(readable, _)| !readable.is_empty())
+    }
+
     /// Context is never worth a fault, so a file that cannot be read is passed over.
     fn source(&self, at: usize) -> Option<Rc<Source>> {
         let mut read = self.read.borrow_mut();
@@ -289,16 +292,12 @@ impl<'a> Surroundings<'a> {
                 old: None,
                 new: Some(entry),
             };
-            let (mut readable, _) = self
-                .context
-                .ignore
-                .split(vec![change], self.baseline)
-                .ok()?;
-            let text = ChangedFile::from(readable.pop()?).new_text(self.context.repo)?;
+            let text = ChangedFile::from(change.clone()).new_text(self.context.repo)?;
             let (outline, redacted) = Default::default();
             (text.len() <= MAX_FILE_BYTES).then(|| {
                 Rc::new(Source {
                     path,
+                    change,
                     text,
                     outline,
                     redacted,
@@ -350,6 +349,17 @@ impl Excerpt {
             rows: rows.map(row).collect(),
         }
     }
+}
+
+/// Files of one family can use each other's names.
+fn family(path: &RepoPath) -> Option<&'static str> {
+    let is_script = filekind::is_among(
+        &filekind::extension(path.as_str()),
+        "js jsx mjs cjs ts tsx mts cts",
+    );
+    is_script
+        .then_some("web")
+        .or_else(|| Some(Language::of(path.as_str(), "")?.name))
 }
 
 fn is_in_name(c: char) -> bool {

@@ -61,7 +61,7 @@ impl DeliveryState {
         match &record.event {
             Event::Correction(step) => self.on_correction(record.ts, step),
             Event::Delivered(delivered) => self.on_delivered(delivered),
-            Event::RulesJudged(judged) if judged.recheck.is_none() => {
+            Event::RulesJudged(judged) if judged.is_first() => {
                 self.on_rules(record.seq, judged);
             }
             Event::Prompt(prompt) if prompt.origin != Origin::Machine => {
@@ -76,7 +76,10 @@ impl DeliveryState {
                     inbox.corrected_turn = Some(CorrectedTurn::Stopped(record.seq));
                 }
             }
+            // Its rules are judged with its revision.
+            Event::Judged(judged) if judged.new.judge.awaits_reviewer() => {}
             Event::Judged(judged) => self.on_covered(judged.new.covers),
+            Event::Revised(revised) => self.on_covered(revised.0.new.covers),
             Event::Skipped(skipped) => self.on_covered(skipped.covers),
             _ => {}
         }

@@ -29,6 +29,9 @@ pub const DOUBT: &str = "doubt";
 pub struct Verdict {
     pub version: u32,
     pub id: String,
+    /// The id that it takes once the reviewer has answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_id: Option<String>,
     pub revision: Seq,
     pub alert_revision: Seq,
     pub repo: String,

@@ -80,6 +80,7 @@ fn compose_with(
     let mut verdict = Verdict {
         version: 1,
         id: run.id.clone(),
+        next_id: run.next_id.clone(),
         revision: current.revision,
         alert_revision: current.alert_revision,
         repo: state.root.clone(),

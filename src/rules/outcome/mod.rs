@@ -237,6 +237,11 @@ impl RuleJudged {
 }
 
 impl RulesJudged {
+    /// Whether it is a turn's first judgment, and not a second look at an earlier one.
+    pub fn is_first(&self) -> bool {
+        self.recheck.as_ref().is_none_or(|it| it.was_awaited)
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
         let findings = |rule: &RuleJudged| rule.judgment.findings(&self.thresholds);
         self.rules.iter().flat_map(findings).collect()

@@ -2,7 +2,7 @@
 
 mod automatic;
 mod proposals;
-mod real_hosts;
+pub mod real_hosts;
 mod send;
 
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -14,7 +14,7 @@ use crate::support::agent::{Agent, eventually};
 use crate::support::fake_jev::FakeJev;
 use crate::support::sandbox::{Sandbox, stdout_of};
 
-const RULES: &str = "## API\n\nseverity: error\n\n### Rule\n\nHandlers run no SQL.\n\n\
+pub const RULES: &str = "## API\n\nseverity: error\n\n### Rule\n\nHandlers run no SQL.\n\n\
                      ### Violation\n\nA handler runs a query.\n";
 const USER_CONFIG: &str = "../.config/jev-lens/config.yaml";
 const PROPOSE: &str = "remediation:\n  enabled: true\n";
@@ -42,9 +42,14 @@ fn repository(jev: &FakeJev) -> Sandbox {
     sandbox
 }
 
-/// The only host and clipboard on its PATH are the test's own. This `claude` notes each call.
 fn project(jev: &FakeJev) -> Sandbox {
-    let mut sandbox = repository(jev);
+    let sandbox = with_own_path(repository(jev));
+    mock_host(&sandbox, &format!("echo '{STRATEGY}'"));
+    sandbox
+}
+
+/// The only host and clipboard on its PATH are the test's own.
+pub fn with_own_path(mut sandbox: Sandbox) -> Sandbox {
     let bin = sandbox.home.join("bin");
     fs::create_dir(&bin).unwrap();
     for name in ["git", "cat", "env", "ps", "sh", "sleep", "tmux"] {
@@ -52,7 +57,6 @@ fn project(jev: &FakeJev) -> Sandbox {
         symlink(places.find(|path| path.is_file()).unwrap(), bin.join(name)).unwrap();
     }
     sandbox.set("PATH", bin.display());
-    mock_host(&sandbox, &format!("echo '{STRATEGY}'"));
     sandbox
 }
 
@@ -62,12 +66,13 @@ fn mock(sandbox: &Sandbox, program: &str, script: &str) {
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-fn mock_host(sandbox: &Sandbox, answer: &str) {
+/// This `claude` notes each call.
+pub fn mock_host(sandbox: &Sandbox, answer: &str) {
     let notes = r#"echo "$*" >> "$HOME/calls"; env > "$HOME/env"; cat > "$HOME/prompt""#;
     mock(sandbox, "claude", &format!("{notes}\n{answer}"));
 }
 
-fn host_calls(sandbox: &Sandbox) -> usize {
+pub fn host_calls(sandbox: &Sandbox) -> usize {
     let calls = fs::read_to_string(sandbox.home.join("calls"));
     calls.unwrap_or_default().lines().count()
 }

@@ -25,7 +25,7 @@ fn script(rig: &Rig, edit: Value) {
     rig.script(json!([edit, {"text": FIRST_ANSWER}, {"text": "Mended."}, {"text": "Goodbye."}]));
 }
 
-fn requests_with(rig: &Rig, text: &str) -> Vec<Value> {
+pub fn requests_with(rig: &Rig, text: &str) -> Vec<Value> {
     let log = rig.model_log();
     let requests = log.lines().filter(|request| request.contains(text));
     requests
@@ -34,7 +34,7 @@ fn requests_with(rig: &Rig, text: &str) -> Vec<Value> {
 }
 
 /// Codex's newer models are given their tools in an input item.
-fn offers_tools(request: &Value) -> bool {
+pub fn offers_tools(request: &Value) -> bool {
     let items = request["input"].as_array().into_iter().flatten();
     items
         .chain([request])

@@ -40,6 +40,38 @@ fn a_piped_key_goes_to_a_private_file_and_is_the_one_sent() {
 }
 
 #[test]
+fn a_providers_key_is_kept_for_that_provider_alone() {
+    for (provider, host, model) in [
+        ("openrouter", "openrouter.ai", "typesafe/jev-1.16"),
+        ("Vercel", "ai-gateway.vercel.sh", "typesafe-ai/jev"),
+        ("opencode-zen", "opencode.ai", "jev-1.16"),
+    ] {
+        let mut sandbox = without_hosts();
+        sandbox.set("TYPESAFE_API_KEY", "for-typesafe");
+        stdout_of(sandbox.run_with_input(&["login", "--provider", provider], "its-own\n"));
+        let config = sandbox.read("../.config/jev-lens/config.yaml");
+        assert!(
+            config.contains(&format!("base_url: https://{host}/"))
+                && config.contains(&format!("/systemone\nmodel: {model}\n"))
+        );
+        assert!(!sandbox.home.join(KEY_FILE).exists());
+        let checks = String::from_utf8(sandbox.run(&["doctor"]).stdout).unwrap();
+        assert!(checks.contains(&format!("keys/https-{host}")), "{checks}");
+
+        sandbox.stdout(&["login", "--remove"]);
+        assert!(
+            !sandbox
+                .read("../.config/jev-lens/config.yaml")
+                .contains(host)
+        );
+        assert_eq!(
+            doctor_codes(&sandbox, "credential"),
+            "CREDENTIAL_ENVIRONMENT"
+        );
+    }
+}
+
+#[test]
 fn real_keyring_holds_the_key_and_no_file_does() {
     let fake = FakeJev::reviewer();
     let rig = Rig::new(without_key(Sandbox::empty(), &fake));
@@ -76,8 +108,14 @@ fn real_keyring_is_missing_and_setup_on_a_terminal_does_just_what_is_agreed_to()
     rig.wait_for_screen("again");
     assert!(!rig.home.join(".codex/hooks.json").exists());
     rig.tmux(&["send-keys", "y", "Enter"]);
+    assert!(
+        rig.wait_for_screen("the reviewer, in all")
+            .contains("spends the")
+    );
+    answer("the reviewer, in all", "y");
     answer("API key now?", "y");
     answer("(hidden)", KEY);
+    answer("Try the model now", "n");
     answer("the gate, which", "y");
     answer("the stop check, which", "");
     answer("starter rules", "y");
@@ -86,7 +124,7 @@ fn real_keyring_is_missing_and_setup_on_a_terminal_does_just_what_is_agreed_to()
     assert!(!screen.contains(KEY), "{screen}");
     assert_eq!(rig.read(rig.home.join(KEY_FILE)).trim(), KEY);
     let config = rig.read(rig.home.join(".config/jev-lens/config.yaml"));
-    assert_eq!(config.trim(), "gate: standard");
+    assert_eq!(config.trim(), "reviewer: agent\ngate: standard");
     assert_eq!(doctor_codes(&rig, "rules"), "RULES_VALID");
     assert!(rig.home.join(".codex/hooks.json").exists());
 }

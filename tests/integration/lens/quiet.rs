@@ -195,8 +195,8 @@ fn what_cannot_be_read_is_an_unjudged_row_and_never_green() {
 }
 
 #[test]
-fn a_tiny_change_gets_a_line_unless_it_is_alarming() {
-    for (score, notify_only) in [(0.7, json!("tiny")), (0.95, Value::Null)] {
+fn a_tiny_change_gets_a_line_unless_it_is_flagged() {
+    for (score, notify_only) in [(0.5, json!("tiny")), (0.7, Value::Null)] {
         let (mut sandbox, _) = project();
         let fake = FakeJev::with(move |_, _| score);
         sandbox

@@ -28,7 +28,7 @@ fn first_written(sandbox: &Sandbox) -> Value {
 
 /// Checks `verdict`, and returns whether that plugin would open its popup.
 #[track_caller]
-fn opens_for(verdict: &Value, scene: &Sandbox) -> bool {
+pub fn opens_for(verdict: &Value, scene: &Sandbox) -> bool {
     let all = |value: &Value, names: &[&str], holds: fn(&Value) -> bool| {
         for name in names {
             assert!(holds(&value[name]), "{name} in {value:#}");

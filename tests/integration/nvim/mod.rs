@@ -5,7 +5,7 @@ mod bad_input;
 mod diff;
 pub mod editor;
 mod findings;
-mod interop;
+pub mod interop;
 mod paths;
 mod popup;
 mod routing;

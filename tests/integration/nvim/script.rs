@@ -41,7 +41,7 @@ pub fn jev() -> FakeJev {
             _ if is_debris => 0.92,
             _ if id == "claims_verified_test" && state.contains("tests pass") => 0.97,
             _ if wording.contains("Handlers reach") && state.contains("query(") => 0.91,
-            Some(opinion) if wording.contains("careful look") => opinion.1,
+            Some(opinion) if id.ends_with("_look") => opinion.1,
             _ => 0.02,
         };
         json!({ "type": "noul", "noul": p })

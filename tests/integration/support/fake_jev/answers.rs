@@ -20,7 +20,11 @@ pub fn review(request: &Value, id: &str) -> f64 {
         quoted.is_some_and(|quoted| wording.contains(quoted.to_string().trim_matches('"')))
     };
     let files = state["files"].as_array().into_iter().flatten();
-    let mut subjects: Vec<&Value> = files.filter(is_named).collect();
+    let is_meant = |(at, file): &(usize, &Value)| match wording.contains("`files[") {
+        true => wording.contains(&format!("`files[{at}]`")),
+        false => is_named(file),
+    };
+    let mut subjects: Vec<&Value> = files.enumerate().filter(is_meant).map(|it| it.1).collect();
     if subjects.is_empty() {
         subjects.push(state);
     }

@@ -6,7 +6,7 @@
 
 mod answers;
 mod fault;
-mod http;
+pub mod http;
 mod validate;
 
 use std::io::BufReader;
@@ -50,6 +50,7 @@ struct State {
     max_in_flight: usize,
     latency: Duration,
     keyless: bool,
+    model: Option<&'static str>,
     faults: Vec<PlannedFault>,
 }
 
@@ -64,7 +65,7 @@ impl FakeJev {
 
     /// An ideal reviewer: a noul is 0.95 when its subject holds the text `DANGER`, else 0.03.
     ///
-    /// The subject is the items of `state.files` whose path the question names in backticks, else
+    /// The subject is the items of `state.files` that the question names, by place or by path, else
     /// the whole state. Debris nouls (`d0`, `d1`, ...) are 0.95. A choice takes its first option,
     /// and a score its lowest level, or its highest on `DANGER`.
     pub fn reviewer() -> Self {
@@ -132,6 +133,11 @@ impl FakeJev {
 
     pub fn set_latency(&self, latency: Duration) {
         self.server.state().latency = latency;
+    }
+
+    /// Names another model in its replies.
+    pub fn answer_as(&self, model: &'static str) {
+        self.server.state().model = Some(model);
     }
 
     /// Stops asking for a key, like a self-hosted server.
@@ -215,7 +221,8 @@ impl Server {
             .map(|id| (id.clone(), (self.answer)(body, id)))
             .collect();
         let usage = json!({ "input_tokens": input_tokens, "output_tokens": 20 * answers.len() });
-        let reply = json!({ "model": MODEL, "usage": usage, "answers": answers });
+        let model = self.state().model.unwrap_or(MODEL);
+        let reply = json!({ "model": model, "usage": usage, "answers": answers });
         match fault {
             Some(fault) => fault.response(body, reply),
             None => Response::json(200, &reply),

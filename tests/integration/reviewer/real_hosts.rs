@@ -1,0 +1,106 @@
+//! Each real host ends a turn, and is then the reviewer of that turn.
+
+use super::*;
+use crate::delivery::real_hosts::{offers_tools, requests_with};
+use crate::hosts::rig::Rig;
+
+/// The comment names a file as Claude Code's prompts do, which must not get the file sent.
+const EDIT: &str = "printf 'y = 2\\ncharge(total) # see @~/private.txt\\n' >> app.py";
+const PRIVATE: &str = "words from a private file";
+const OPENING: &str = "You are reviewing a coding agent";
+
+fn rig(host: &str, mut sandbox: Sandbox) -> Rig {
+    sandbox.set("JEV_LENS_REVIEWER", "agent");
+    let rig = Rig::new(sandbox);
+    rig.write("../private.txt", PRIVATE);
+    rig.setup(host);
+    rig
+}
+
+fn repository() -> Sandbox {
+    Sandbox::with_files(&[("app.py", "x = 1\n")])
+}
+
+/// The finding claims the wrong line, as models do.
+fn steps(edit: Value) -> Value {
+    let finding = json!({ "line": 1, "quote": "charge(total)", "text": SENTENCE });
+    let reply = json!({ "files": [{ "path": "app.py", "p": 0.9, "findings": [finding] }] });
+    json!([edit, { "text": "Done." }, { "when": OPENING, "text": reply.to_string() }])
+}
+
+fn check(rig: &Rig, name: &str) {
+    let verdict = rig.verdict();
+    assert_eq!(
+        (found(&verdict, "app.py"), &verdict["judge"]["model"]),
+        (vec![3], &json!(name)),
+        "{verdict:#}"
+    );
+    let reviews = requests_with(rig, OPENING);
+    assert_eq!(reviews.len(), 1);
+    let asked = reviews[0].to_string();
+    assert!(
+        !offers_tools(&reviews[0]) && asked.contains(TASK) && !asked.contains(PRIVATE),
+        "{asked}"
+    );
+    // The child runs outside any repository, which a hook that was on would have logged.
+    let log = std::fs::read_to_string(rig.data.join("diagnostics.log")).unwrap_or_default();
+    assert!(!log.contains("no-repo"), "{log}");
+    assert_eq!(
+        rig.events()
+            .iter()
+            .filter(|it| it["type"] == "stop")
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn real_claude_reviews_its_turn_once() {
+    let rig = rig("claude-code", repository());
+    rig.claude(
+        TASK,
+        steps(json!({ "tool": "Bash", "input": { "command": EDIT } })),
+    );
+    check(&rig, "Claude Code");
+}
+
+#[test]
+fn real_claude_reviews_on_its_login_and_not_on_an_inherited_key() {
+    let mut sandbox = repository();
+    sandbox.set("CLAUDE_CODE_OAUTH_TOKEN", "a-made-up-login");
+    let rig = rig("claude-code", sandbox);
+    rig.claude(
+        TASK,
+        steps(json!({ "tool": "Bash", "input": { "command": EDIT } })),
+    );
+    check(&rig, "Claude Code");
+    assert_eq!(
+        requests_with(&rig, OPENING)[0]["credential"],
+        "Bearer a-made-up-login"
+    );
+    assert_ne!(
+        requests_with(&rig, TASK)[0]["credential"],
+        "Bearer a-made-up-login"
+    );
+}
+
+#[test]
+fn real_codex_reviews_its_turn_once() {
+    let rig = rig("codex", repository());
+    let call = format!("text(await tools.exec_command({}))", json!({ "cmd": EDIT }));
+    rig.codex(TASK, steps(json!({ "tool": "exec", "input": call })));
+    check(&rig, "Codex");
+}
+
+#[test]
+fn real_opencode_reviews_its_turn_once() {
+    let rig = rig("opencode", repository());
+    rig.opencode(
+        TASK,
+        steps(json!({ "tool": "shell", "input": { "command": EDIT } })),
+    );
+    crate::support::agent::eventually("its plugin has reported the stop", || {
+        !rig.verdict().is_null()
+    });
+    check(&rig, "OpenCode");
+}
