@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let (store, settings) = (context.active_store()?, context.settings()?);
-    let reviewer = Reviewer::chosen(settings, &store.state()?);
+    let reviewer = Reviewer::chosen(settings, &store.state_if_any());
     let reviewer = reviewer.context("the reviewer is off; `jev-lens setup` turns it on, as does `reviewer: agent` in your config")?;
     if let Some(why) = ask::why_withheld(settings, &store.root).or(reviewer.err()) {
         bail!("the reviewer cannot be asked: {why}");

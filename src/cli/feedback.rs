@@ -194,7 +194,7 @@ fn list(
         let subjects: Vec<&Subject> = open.iter().map(|finding| &finding.subject).collect();
         platform::write_private(&store.dir.0.join(LISTING), &serde_json::to_vec(&subjects)?)?;
     }
-    let journal = store.reader().ok();
+    let journal = store.exists().then(|| store.reader()).transpose()?;
     let sentence = |finding: &Finding| {
         let Subject::Finding { id, .. } = &finding.subject else {
             return None;

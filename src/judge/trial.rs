@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use tempfile::TempDir;
 
-use super::Context;
 use super::examine::{Examined, Subject, examine};
+use super::{Context, Place};
 use crate::ask::{Identity, Purse, Usage};
 use crate::events::reviewer::Finding;
 use crate::events::{Batch, FileEvidence, Trigger};
 use crate::git::{self, Oid, Repo};
 use crate::privacy::Redacted;
 use crate::projections::State;
+use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::tracking::Authorship;
@@ -54,12 +55,13 @@ impl Scratch {
         })
     }
 
-    /// Asks the model that judges, or else the reviewer, about the one file in which two trees differ.
+    /// Asks the model that judges, or else the reviewer, about how `path` differs in two trees.
+    /// The reviewer is told only the names of the other files that do.
     pub fn judge(
         &self,
         settings: &Settings,
         (before, after): (&Oid, &Oid),
-        task: &str,
+        (path, task): (&RepoPath, &str),
         by_reviewer: bool,
     ) -> Result<Tried> {
         let Self { store, repo, .. } = self;
@@ -77,6 +79,10 @@ impl Scratch {
             bail!("there is no model to try: {why}");
         }
         let context = context.for_asker(&asker);
+        let place = Place {
+            path: Some(path.clone()),
+            line: None,
+        };
         let subject = Subject {
             baseline: before,
             tree: after,
@@ -85,7 +91,7 @@ impl Scratch {
             task: Some(task),
             trigger: Trigger::Manual,
             may_skip: false,
-            explain: None,
+            explain: Some(&place),
             is_ours: false,
         };
         let Examined::Judged(run, batch, _) =
@@ -93,13 +99,14 @@ impl Scratch {
         else {
             bail!("nothing differs");
         };
-        let file = run.files.first();
+        let file = run.files.iter().find(|file| file.path == *path);
         let flaw = file
             .and_then(|it| it.review.as_ref()?.flaw)
             .map(|it| it.describe().into());
-        let unread = file.map_or(Some("it is on the ignore list".into()), |it| {
-            it.unread.clone()
-        });
+        let unread = file.map_or(
+            Some("it is unchanged, or on the ignore list".into()),
+            |it| it.unread.clone(),
+        );
         let names = run.judge.model.as_deref().filter(|it| !it.contains(", "));
         Ok(Tried {
             p: file

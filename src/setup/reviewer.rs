@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::store::Store;
 
 fn state(settings: &Settings, root: Option<&Path>) -> State {
-    let state = root.and_then(|root| Store::new(&settings.data_dir, root).state().ok());
+    let state = root.map(|root| Store::new(&settings.data_dir, root).state_if_any());
     state.unwrap_or_default()
 }
 

@@ -181,6 +181,12 @@ impl Store {
         Ok(self.read()?.pending_verdict()?)
     }
 
+    /// For whoever must not start a journal, and can do without what it says.
+    pub fn state_if_any(&self) -> State {
+        let state = self.exists().then(|| self.state().ok());
+        state.flatten().unwrap_or_default()
+    }
+
     pub fn state(&self) -> Result<State> {
         Ok(self.read()?.state)
     }

@@ -102,7 +102,12 @@ pub fn run(settings: &Settings, by_reviewer: bool, progress: Progress<'_>) -> Re
         let scratch = Scratch::new(None)?;
         let [before, after] =
             [&case.before, &case.after].map(|text| tree_with(&scratch, &case.path, text));
-        scratch.judge(settings, (&before?, &after?), &case.task, by_reviewer)
+        scratch.judge(
+            settings,
+            (&before?, &after?),
+            (&RepoPath::new(&case.path), &case.task),
+            by_reviewer,
+        )
     })?;
     let models: BTreeSet<&Identity> = tried.iter().flat_map(|it| &it.model).collect();
     let mut report = Report {

@@ -156,7 +156,7 @@ pub fn run(
     })
 }
 
-/// Only that file is pending, in the tree of its commit, and the commit's subject is the task.
+/// The whole commit is pending, and its subject is the task.
 fn try_one(
     settings: &Settings,
     clone: &Path,
@@ -178,14 +178,7 @@ fn try_one(
             .first()
             .map(|id| repo.commit(id))
             .transpose()?;
-        let old = parent
-            .map(|it| repo.entry(&it.tree, &path))
-            .transpose()?
-            .flatten();
-        Ok::<_, anyhow::Error>((
-            repo.edit_tree(&commit.tree, &[(path.clone(), old)])?,
-            commit,
-        ))
+        Ok::<_, anyhow::Error>((parent.map_or(repo.empty_tree(), |it| it.tree), commit))
     };
     let place = || {
         format!(
@@ -200,7 +193,7 @@ fn try_one(
         .judge(
             settings,
             (&before, &commit.tree),
-            &commit.subject,
+            (&path, &commit.subject),
             by_reviewer,
         )
         .with_context(place)

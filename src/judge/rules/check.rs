@@ -52,11 +52,7 @@ pub fn run(
         root,
         base.as_slice(),
     )
-    .with_reviewer(
-        &Store::new(&settings.data_dir, root)
-            .state()
-            .unwrap_or_default(),
-    );
+    .with_reviewer(&Store::new(&settings.data_dir, root).state_if_any());
     asker.progress = progress;
     let entries = policy.entries(change);
     let mut judged = answers::judge(&mut asker, "rules_check", entries, settings.max_chars)?;

@@ -71,7 +71,7 @@ fn a_file_a_debris_item_and_a_rule_are_labelled_by_name() {
         (&["--file=other.py", "wrong"], "no verdict has held"),
         (
             &["--file=web/user.js", "--line=3", "wrong"],
-            "no debris starts",
+            "no finding or debris is",
         ),
         (&["--rule=NONE", "wrong"], "no rule `NONE`"),
         (&["--file=total.py", "maybe"], "not an answer"),

@@ -29,7 +29,8 @@ fn the_report_adds_up_the_journal() {
     let tokens = of_type("asked").map(|asked| asked["input_tokens"].as_u64().unwrap());
     let tokens: u64 = tokens.sum();
     assert_eq!(report["usage"]["input_tokens"], tokens);
-    assert_eq!(report["usage"]["cost_usd"], jev_lens::jev::cost_usd(tokens));
+    let cost = report["usage"]["cost_usd"].as_f64().unwrap();
+    assert!((cost - jev_lens::jev::cost_usd(tokens)).abs() < 1e-12);
 }
 
 #[test]

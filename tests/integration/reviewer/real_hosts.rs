@@ -9,16 +9,13 @@ const EDIT: &str = "printf 'y = 2\\ncharge(total) # see @~/private.txt\\n' >> ap
 const PRIVATE: &str = "words from a private file";
 const OPENING: &str = "You are reviewing a coding agent";
 
-fn rig(host: &str, mut sandbox: Sandbox) -> Rig {
+fn rig(host: &str) -> Rig {
+    let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
     sandbox.set("JEV_LENS_REVIEWER", "agent");
     let rig = Rig::new(sandbox);
     rig.write("../private.txt", PRIVATE);
     rig.setup(host);
     rig
-}
-
-fn repository() -> Sandbox {
-    Sandbox::with_files(&[("app.py", "x = 1\n")])
 }
 
 /// The finding claims the wrong line, as models do.
@@ -56,7 +53,7 @@ fn check(rig: &Rig, name: &str) {
 
 #[test]
 fn real_claude_reviews_its_turn_once() {
-    let rig = rig("claude-code", repository());
+    let rig = rig("claude-code");
     rig.claude(
         TASK,
         steps(json!({ "tool": "Bash", "input": { "command": EDIT } })),
@@ -66,9 +63,12 @@ fn real_claude_reviews_its_turn_once() {
 
 #[test]
 fn real_claude_reviews_on_its_login_and_not_on_an_inherited_key() {
-    let mut sandbox = repository();
-    sandbox.set("CLAUDE_CODE_OAUTH_TOKEN", "a-made-up-login");
-    let rig = rig("claude-code", sandbox);
+    let rig = rig("claude-code");
+    let login = json!({ "accessToken": "a-made-up-login", "expiresAt": 9_999_999_999_999u64, "scopes": ["user:inference"] });
+    rig.write(
+        "../.claude/.credentials.json",
+        json!({ "claudeAiOauth": login }).to_string(),
+    );
     rig.claude(
         TASK,
         steps(json!({ "tool": "Bash", "input": { "command": EDIT } })),
@@ -86,7 +86,7 @@ fn real_claude_reviews_on_its_login_and_not_on_an_inherited_key() {
 
 #[test]
 fn real_codex_reviews_its_turn_once() {
-    let rig = rig("codex", repository());
+    let rig = rig("codex");
     let call = format!("text(await tools.exec_command({}))", json!({ "cmd": EDIT }));
     rig.codex(TASK, steps(json!({ "tool": "exec", "input": call })));
     check(&rig, "Codex");
@@ -94,7 +94,7 @@ fn real_codex_reviews_its_turn_once() {
 
 #[test]
 fn real_opencode_reviews_its_turn_once() {
-    let rig = rig("opencode", repository());
+    let rig = rig("opencode");
     rig.opencode(
         TASK,
         steps(json!({ "tool": "shell", "input": { "command": EDIT } })),

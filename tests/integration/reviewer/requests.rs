@@ -184,7 +184,7 @@ fn alone_it_answers_the_rules_too() {
     );
     let check = || {
         sandbox.git(&["add", "-A"]);
-        sandbox.run(&["rules", "check"]).status.code()
+        sandbox.run(&["rules", "check", "--staged"]).status.code()
     };
     assert_eq!(check(), Some(1));
 
