@@ -25,7 +25,7 @@ pub struct Args {
     /// Score real commits instead, as listed in this file; that grants no trust
     #[arg(long, value_name = "FILE", requires = "repos")]
     pairs: Option<PathBuf>,
-    /// The folder with their clones, each as OWNER/NAME or NAME; other pairs are left out
+    /// The folder with their clones, each as OWNER/NAME, OWNER+NAME or NAME; other pairs are left out
     #[arg(long, value_name = "DIR", requires = "pairs")]
     repos: Option<PathBuf>,
     /// Score only the first N pairs

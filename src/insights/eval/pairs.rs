@@ -83,9 +83,10 @@ pub fn read(text: &str) -> Result<Vec<[Pointer; 2]>> {
     pointers.chunks(2).map(pair).collect()
 }
 
-/// The clone of `repo` in `folder`, as `owner/name` or `name`.
+/// The clone of `repo` in `folder`, as `owner/name`, `owner+name` or `name`.
 pub fn clone_of(folder: &Path, repo: &str) -> Option<PathBuf> {
-    let names = [repo, repo.rsplit('/').next()?].into_iter();
+    let flat = repo.replace('/', "+");
+    let names = [repo, &flat, repo.rsplit('/').next()?].into_iter();
     let is_plain = |name: &&str| name.split('/').all(|part| !["", ".", ".."].contains(&part));
     names
         .filter(is_plain)
