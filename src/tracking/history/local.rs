@@ -133,7 +133,7 @@ impl History<'_> {
             for entry in oldest_first {
                 let deed = Deed::of(entry);
                 if deed.makes_a_commit() {
-                    let (origin, entry) = (origin.cloned(), entry.clone());
+                    let (origin, entry) = (origin.cloned(), self.timed(entry, step));
                     claims.insert(
                         entry.new.clone(),
                         Claim {
@@ -170,6 +170,22 @@ impl History<'_> {
             read(Some(name), checkout.log.iter().rev().collect());
         }
         claims
+    }
+
+    /// A log has whole seconds, but for its last entry. The commit's own file has the rest.
+    fn timed(&self, entry: &ReflogEntry, step: &Step<'_>) -> ReflogEntry {
+        let written = || {
+            let written =
+                jiff::Timestamp::try_from(self.register.repo.written_at(&entry.new)?).ok();
+            written
+                .filter(|it| it.as_second().abs_diff(entry.seconds) <= 1)
+                .map(jiff::Timestamp::as_millisecond)
+        };
+        let is_recent = entry.seconds >= step.before.at.0 / 1000 - 1;
+        ReflogEntry {
+            millis: entry.millis.or_else(|| is_recent.then(written)?),
+            ..entry.clone()
+        }
     }
 
     /// Those of `commits` that came with a tag, as a fetch of tags logs nothing.
@@ -258,6 +274,9 @@ impl History<'_> {
     }
 
     pub(super) fn record_local(&mut self, step: &Step<'_>, new: &NewCommits) -> Result<()> {
+        // A branch logs only the end of a rebase, and its work tree may be gone with the rest.
+        let mut entries = step.moves_under(BRANCHES).flat_map(|it| &it.entries);
+        let has_rebase = entries.any(|it| it.message.contains("(finish): "));
         for commit in &new.local {
             let claim = new.claims.get(commit);
             let origin = claim.and_then(|it| it.origin.clone());
@@ -272,8 +291,9 @@ impl History<'_> {
             self.register.db.revise()?;
             self.register.db.set_facts(commit, &facts)?;
             if agents.is_empty() {
-                let is_copy =
-                    claim.is_some_and(|it| it.follows_reset || Deed::of(&it.entry) == Deed::Copy);
+                let is_copy = claim.map_or(has_rebase, |it| {
+                    it.follows_reset || Deed::of(&it.entry) == Deed::Copy
+                });
                 let accepted = self.record_persons(commit, is_copy, &when)?;
                 let act = Act::Committed {
                     commit: commit.clone(),

@@ -45,3 +45,13 @@ fn an_accepted_line_between_two_copies_of_an_agents_stays_accepted() {
 fn a_persons_commit_accepts_though_their_rebase_drops_it_at_once() {
     play(3274);
 }
+
+#[test]
+fn a_persons_commit_is_timed_though_their_stash_follows_it() {
+    play(5230);
+}
+
+#[test]
+fn a_rebase_in_a_work_tree_that_is_then_removed_accepts_nothing() {
+    play(6073);
+}
