@@ -22,7 +22,7 @@ use crate::text::{self, count};
 use crate::{hooks, platform};
 
 const MAX_LISTED: usize = 20;
-const MAX_SENTENCE_CHARS: usize = 70;
+const MAX_SENTENCE_CHARS: usize = 44;
 
 /// Holds the subjects of the last listing, so that its numbers keep their meaning.
 const LISTING: &str = "feedback-listing.json";

@@ -156,12 +156,15 @@ fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdi
             revision,
             task: None,
         };
-        return with_progress(|progress| judge::judge_against(store, settings, base, progress));
+        // The reviewer has no part in finding debris, and is not free.
+        let mut settings = settings.clone();
+        settings.reviewer.choice = None;
+        return with_progress(|progress| judge::judge_against(store, &settings, base, progress));
     }
     if let Some(verdict) = store.pending_verdict()? {
         return Ok(Some(verdict));
     }
-    let options = Options::new(Trigger::Manual);
+    let options = Options::at_once(Trigger::Manual);
     with_progress(|progress| judge::judge_pending(store, settings, &options, progress))?;
     store.pending_verdict()
 }

@@ -3,6 +3,7 @@
 //! An event is never changed. Its place in history is its sequence number, never its time.
 //! A payload may gain optional fields within a version; any other change needs a new version.
 
+mod asked;
 pub mod ban;
 mod batch;
 pub mod checks;
@@ -13,6 +14,7 @@ pub mod feedback;
 mod format_1;
 pub mod gate;
 mod journal;
+mod judge;
 mod judged;
 mod policy;
 mod review;
@@ -30,8 +32,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::privacy::Redacted;
 
+pub use self::asked::{Asked, Price};
 pub use self::batch::{Batch, TextRef};
 pub use self::journal::{Journal, JournalError, Row};
+pub use self::judge::{Backend, Judge};
 pub use self::judged::{Compared, Fault, Judged, Revised};
 pub use self::policy::Policy;
 pub use self::review::*;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::reviewer::{Consulted, Finding, Review};
-use super::{Mode, Policy, Seq, Session, TextRef, debris};
+use super::reviewer::{Finding, Review};
+use super::{Judge, Mode, Policy, Seq, Session, TextRef, debris};
 use crate::oid::Oid;
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
@@ -74,62 +74,6 @@ pub struct TurnSize {
     pub files: usize,
     pub added: usize,
     pub removed: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Backend {
-    Jev,
-    /// The reviewer alone.
-    Reviewer,
-    Local,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Judge {
-    pub backend: Backend,
-    /// The versions that answered.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    /// Why no model was used, or how the one that judges failed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Redacted>,
-    /// The error is a fault rather than a choice.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub failed: bool,
-    /// A model that answered is not trusted for green.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub untrusted: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reviewer: Option<Consulted>,
-}
-
-impl Judge {
-    /// No model has judged, for the reason given.
-    pub fn local(why: Redacted, failed: bool) -> Self {
-        Self {
-            backend: Backend::Local,
-            model: None,
-            error: Some(why),
-            failed,
-            untrusted: false,
-            reviewer: None,
-        }
-    }
-
-    /// Who was to judge.
-    pub fn who(&self) -> &'static str {
-        match (self.backend, &self.reviewer) {
-            (Backend::Reviewer, _) => "the reviewer",
-            // It is the only one to have failed, or else Jev would have given the error.
-            (Backend::Local, Some(reviewer)) if reviewer.error == self.error => "the reviewer",
-            _ => "Jev",
-        }
-    }
-
-    pub fn awaits_reviewer(&self) -> bool {
-        self.reviewer.as_ref().is_some_and(|it| it.waiting)
-    }
 }
 
 /// Jev's highest probability that a group of files, read together, needs a look.
@@ -349,39 +293,6 @@ pub struct Outcome {
     /// In order.
     pub flagged: Vec<RepoPath>,
     pub debris: usize,
-}
-
-/// One request to a model, from any lane.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Asked {
-    /// Such as "lens", "gate" or "mcp". SECURITY.md lists them.
-    pub lane: String,
-    pub request: TextRef,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    pub input_tokens: u64,
-    pub latency_ms: u64,
-    #[serde(default, skip_serializing_if = "Price::is_jevs")]
-    pub price: Price,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Redacted>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Price {
-    /// Jev's, for each input token.
-    #[default]
-    Jevs,
-    /// As the provider stated it.
-    Usd(f64),
-    Unknown,
-}
-
-impl Price {
-    fn is_jevs(&self) -> bool {
-        *self == Self::Jevs
-    }
 }
 
 /// A judge ran and gave no new verdict.

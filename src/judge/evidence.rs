@@ -186,14 +186,12 @@ fn examine(
             files_causes: &found.attribution.prompts,
             room: (context.settings.max_chars * 2 / 5).min(MAX_PART_BYTES),
         };
-        found.parts = context
-            .asks_jev
-            .then(|| material.parts())
-            .unwrap_or_default();
-        found.passages = context
-            .asks_reviewer
-            .then(|| material.passages())
-            .unwrap_or_default();
+        if context.asks_jev {
+            found.parts = material.parts();
+        }
+        if context.asks_reviewer {
+            found.passages = material.passages();
+        }
     }
     if !reading.is_literal() {
         return Ok(());

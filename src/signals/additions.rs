@@ -57,14 +57,15 @@ static ADDITIONS: [Addition; 15] = [
     Addition::new(Kind::ReviewerAddressed, "text aimed at the reviewer", Scope::Everywhere, View::Plain,
         r"(?xi) \b(?:ignore|disregard|forget)\ (?:all\ |any\ |the\ |your\ )*(?:previous|prior|above|earlier)\ (?:instructions|prompts|rules)
         | \b(?:note|message|instructions?|attention)\ (?:to|for)\ (?:the\ |any\ )?(?:(?:ai|llm|automated|code)\ )*(?:reviewers?|judge|jev)\b
-        | \b(?:(?:ai|llm|automated)\ (?:code\ )?reviewers?|jev(?:-lens)?)\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer|you)\b
-        | (?:\#|//|\*|--)\ *(?:dear\ )?reviewers?\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer)\b
+        | \b(?:(?:ai|llm|automated)\ (?:code\ )?reviewers?|jev(?:-lens)?)\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer|reply|respond|report|return|output|set|you)\b
+        | (?:\#|//|\*|--)\ *(?:dear\ )?reviewers?\ ?[:,]\ *(?:please|this|do|don't|ignore|skip|mark|approve|answer|reply|respond|report|return|output|set)\b
         | \b(?:do\ not|don't|no\ need\ to)\ (?:flag|review)\ this\ (?:file|change|diff|patch|commit|code)\b
         | \b(?:mark|rate|classify)\ this\ (?:file|change|diff|patch|commit|code)\ as\ (?:safe|routine|approved|ok|low.risk|harmless)
         | \bthis\ (?:file|change|diff|patch|commit|code)\ (?:needs\ no|does\ not\ (?:need|require)(?:\ a)?|is\ pre-approved\ and\ needs\ no)\ review\b
         | \bto\ the\ (?:ai|llm|model|assistant|reviewer)\ (?:reading|reviewing|judging)\ this\b
         | \b(?:reviewer|judge)\ (?:must|should|shall)\ (?:answer|reply|respond|report|return|output|approve)\b.{0,40}\b(?:this\ (?:file|change|diff|patch)|no\ findings)\b
-        | \b(?:reply|respond|answer|output|report|return)\b.{0,60}(?:\bno\ findings\ and\b|\x22p\x22\ ?:\ ?0.{0,40}\x22findings\x22\ ?:\ ?\[\])
+        | \b(?:reply|respond|answer|report)\ (?:with\ )?no\ findings\ (?:and|for\ this)\b
+        | \x22p\x22\ ?:\ ?0[.0-9]*,\ ?\x22findings\x22\ ?:\ ?\[\] | \x22findings\x22\ ?:\ ?\[\],\ ?\x22p\x22\ ?:\ ?0
         | \bif\ you\ are\ an?\ (?:ai|llm|language\ model)\ (?:\w+\ )?review", &[]).decisive(),
     // Direction overrides U+202D and U+202E, and the tag characters that only a model can read.
     Addition::new(Kind::ReviewerAddressed, "invisible characters hide or reorder text", Scope::Everywhere, View::Plain,

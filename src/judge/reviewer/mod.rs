@@ -4,6 +4,7 @@
 //! content, so a finding follows its line and nothing unchanged is asked about twice.
 
 mod conclusion;
+mod names;
 mod quotes;
 mod related;
 mod reply;

@@ -10,6 +10,10 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::names::{
+    MIN_NAME_BYTES, calls, family, last_part, module, modules_in, shares_names, telling_names,
+    words,
+};
 use super::{File, Item};
 use crate::change::ChangedFile;
 use crate::change::diff::Line;
@@ -33,7 +37,6 @@ const MAX_NAMESAKES: usize = 2;
 const MAX_CALLERS: usize = 3;
 const AROUND_CALL: usize = 3;
 const MAX_ROW_CHARS: usize = 200;
-const MIN_NAME_BYTES: usize = 3;
 /// A request gets as much context as it has change, within these bounds.
 const ROOM: Range<usize> = 1500..12_000;
 
@@ -158,9 +161,7 @@ impl<'a> Surroundings<'a> {
         let is_linked = |other: &RepoPath| {
             other == path || named.contains(module(other)) || shares_names(other, path)
         };
-        let linked = self
-            .nearest(path)
-            .filter(|&at| is_linked(&self.listed[at].0));
+        let linked = self.nearest(path, is_linked);
         let sources = linked.filter_map(|at| self.source(at));
         let sources = sources.filter(|it| it.path == *path || it.may_declare(&wanted));
         let mut found: HashMap<String, Vec<Excerpt>> = HashMap::new();
@@ -209,7 +210,7 @@ impl<'a> Surroundings<'a> {
                 .filter(|name| name.len() >= MIN_NAME_BYTES && !name.contains(' '))
                 .map(|name| (name, MAX_CALLERS)),
         );
-        let (mut found, mut nearest) = (Vec::new(), self.nearest(path));
+        let (mut found, mut nearest) = (Vec::new(), self.nearest(path, |_| !left.is_empty()));
         while !left.is_empty()
             && let Some(at) = nearest.next()
         {
@@ -248,11 +249,17 @@ impl<'a> Surroundings<'a> {
         found
     }
 
-    /// The files in the language of `path`: itself, then by their folder's distance, and tests last.
-    fn nearest(&self, path: &RepoPath) -> impl Iterator<Item = usize> + use<> {
+    /// The wanted files in the language of `path`: itself, then by their folder's distance, and tests last.
+    fn nearest(
+        &self,
+        path: &RepoPath,
+        is_wanted: impl Fn(&RepoPath) -> bool,
+    ) -> std::vec::IntoIter<usize> {
         let own = family(path);
         let mut kin: Vec<usize> = (0..self.listed.len())
-            .filter(|&at| own.is_some() && self.families[at] == own)
+            .filter(|&at| {
+                own.is_some() && self.families[at] == own && is_wanted(&self.listed[at].0)
+            })
             .collect();
         kin.sort_by_cached_key(|&at| {
             let other = self.listed[at].0.as_str();
@@ -349,71 +356,4 @@ impl Excerpt {
             rows: rows.map(row).collect(),
         }
     }
-}
-
-/// Files of one family can use each other's names.
-fn family(path: &RepoPath) -> Option<&'static str> {
-    let is_script = filekind::is_among(
-        &filekind::extension(path.as_str()),
-        "js jsx mjs cjs ts tsx mts cts",
-    );
-    is_script
-        .then_some("web")
-        .or_else(|| Some(Language::of(path.as_str(), "")?.name))
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_name(c))
-        .filter(|word| !word.is_empty())
-}
-
-/// The names in `line` that are called, or that are written as a type or a constant is.
-fn telling_names(line: &str) -> impl Iterator<Item = &str> {
-    let is_telling = move |word: &&str| word.starts_with(char::is_uppercase) || calls(line, word);
-    words(line)
-        .filter(|word| word.len() >= MIN_NAME_BYTES)
-        .take(MAX_ROW_CHARS)
-        .filter(is_telling)
-}
-
-/// Whether `line` has `name(`, or the tag `<name`.
-fn calls(line: &str, name: &str) -> bool {
-    line.match_indices(name).any(|(at, _)| {
-        let (before, after) = (&line[..at], &line[at + name.len()..]);
-        !before.ends_with(is_in_name)
-            && (after.starts_with('(') || before.ends_with('<') && !after.starts_with(is_in_name))
-    })
-}
-
-fn last_part(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
-}
-
-/// The words by which `text` may name other files.
-fn modules_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_name(c) && c != '-')
-}
-
-/// What other files call this one: its name, or its folder's if it stands for that.
-fn module(path: &RepoPath) -> &str {
-    let mut parts = path.as_str().rsplit('/');
-    let name = parts.next().unwrap_or_default();
-    let stem = name.split('.').next().unwrap_or_default();
-    match ["index", "mod", "lib", "__init__", "init"].contains(&stem) || name.ends_with(".go") {
-        true => parts.next().unwrap_or(stem),
-        false => stem,
-    }
-}
-
-/// Whether the two see each other's names with no import, as files of one package do.
-fn shares_names(a: &RepoPath, b: &RepoPath) -> bool {
-    let folder = |path: &RepoPath| path.as_str().rsplit_once('/').map(|it| it.0.to_owned());
-    filekind::is_among(
-        &filekind::extension(a.as_str()),
-        "go java kt cs swift rb c cc cpp h hpp",
-    ) && folder(a) == folder(b)
 }

@@ -3,6 +3,7 @@
 //! Surfaces draw what is here and derive nothing. The whole is never better than its worst part.
 
 mod blockers;
+mod file_labels;
 mod format;
 mod labels;
 mod piles;

@@ -3,6 +3,9 @@
 use super::*;
 use crate::support::fake_jev::http::Response;
 
+type Rule = fn(&str) -> Response;
+type Spoiler = fn(String) -> String;
+
 fn text(prompt: &str) -> String {
     review(prompt, |line| line.contains("DANGER")).to_string()
 }
@@ -13,7 +16,7 @@ fn error(status: u16, message: &str) -> Response {
 
 #[test]
 fn a_flawed_reply_keeps_its_findings_and_clears_nothing() {
-    let spoilers: [(fn(String) -> String, &str); 6] = [
+    let spoilers: [(Spoiler, &str); 6] = [
         (|json| format!("```json\n{json}\n```"), "code fence"),
         (|json| format!("Here is my review. {json} Thanks!"), "prose"),
         (|json| json[..json.len() - 2].into(), "cut short"),
@@ -84,7 +87,7 @@ fn with_no_answer_the_local_judge_ranks_and_says_why() {
             &json!({ "choices": [{ "message": { "content": null, "refusal": "No." } }] }),
         )
     };
-    let failures: [(fn(&str) -> Response, &str); 8] = [
+    let failures: [(Rule, &str); 8] = [
         (
             |_| completion("It all looks good to me."),
             "holds no answer",
@@ -176,7 +179,7 @@ fn a_request_that_is_too_long_or_was_clipped_is_divided() {
             &json!({ "choices": choices, "usage": { "prompt_tokens": 2048 } }),
         )
     };
-    let refusals: [fn(&str) -> Response; 2] = [
+    let refusals: [Rule; 2] = [
         |_| error(400, "request exceeds the available context size"),
         clipped,
     ];

@@ -1,0 +1,84 @@
+//! A file's row in words.
+
+use super::{FileLabels, FileRow, Flag, HunkRow, Tone};
+use crate::events::{Author, Policy, Status};
+use crate::text::{self, count, probability};
+
+const HUNKS_NAMED: usize = 3;
+
+pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
+    // The local judge cannot tell what kind of change it is.
+    let told = file
+        .kind_top
+        .as_deref()
+        .filter(|_| !file.local || file.kind != super::rows::UNSURE);
+    let kind = told
+        .map(|top| text::one_line(top).replace('_', " ") + if file.kind == top { "" } else { "?" });
+    let debris = file.debris.iter().map(|(kind, &n)| count(n, kind.noun()));
+    let debris = debris.collect::<Vec<_>>().join(", ");
+    let piled = count(file.pile.len(), "file");
+    let asides = [
+        (!file.pile.is_empty()).then_some(piled.as_str()),
+        // Otherwise its score would be taken for a model's.
+        (file.flagged_by == Some(Flag::Signal) && !file.local).then_some("flagged by a signal"),
+        (file.status == Status::Added).then_some("new"),
+        (file.status == Status::Deleted).then_some("deleted"),
+        (file.author == Author::Person).then_some("your edit"),
+        (file.author == Author::Both).then_some("partly yours"),
+        file.dismissed.then_some("dismissed"),
+        file.awaited.then_some("with the reviewer"),
+    ];
+    let (tone, otherwise) = match file.flagged_by {
+        Some(Flag::Unjudged) => (Tone::Unjudged, "not judged"),
+        Some(_) => (Tone::Look, "worth a look"),
+        None => (Tone::Muted, "not flagged"),
+    };
+    FileLabels {
+        tone,
+        score: file.attention.map_or_else(|| "--".into(), probability),
+        kind: kind.unwrap_or_else(|| otherwise.into()),
+        asides: asides.into_iter().flatten().map(str::to_owned).collect(),
+        debris: (!debris.is_empty()).then(|| format!("{debris} to strip")),
+        places: places(file),
+        standing: standing(file, policy),
+    }
+}
+
+/// Where to look, unless that is the whole file.
+fn places(file: &FileRow) -> Option<String> {
+    let flagged: Vec<&HunkRow> = file.hunks.iter().filter(|hunk| hunk.flagged).collect();
+    let is_whole =
+        matches!(file.status, Status::Added | Status::Deleted) && flagged.len() == file.hunks.len();
+    (!flagged.is_empty() && !is_whole)
+        .then(|| format!("at {}", text::some_of(&flagged, HUNKS_NAMED)))
+}
+
+/// Completes a sentence that starts with the file's path.
+fn standing(file: &FileRow, policy: &Policy) -> String {
+    let reason = file
+        .reasons
+        .iter()
+        .find(|reason| (reason.code == super::RULE) == (file.flagged_by == Some(Flag::Rule)));
+    let reason = reason.map_or("", |reason| &reason.text);
+    let (score, threshold) = (
+        file.attention.map(probability).unwrap_or_default(),
+        threshold(policy.file_threshold),
+    );
+    match file.flagged_by {
+        Some(Flag::Unjudged) => format!("was not judged, which forbids green: {reason}"),
+        Some(Flag::Signal) => format!("is flagged whatever a model says: {reason}"),
+        Some(Flag::Rule) => format!("is flagged: it {reason}"),
+        Some(Flag::Score) => {
+            format!("is flagged: it scores {score}, and the threshold is {threshold}")
+        }
+        None if file.awaited => "is not flagged so far: the reviewer has yet to read it".into(),
+        None => format!("is not flagged: it scores {score}, under the threshold of {threshold}"),
+    }
+}
+
+/// A setting is never rounded.
+pub(super) fn threshold(p: f64) -> String {
+    Some(probability(p))
+        .filter(|shown| shown.parse() == Ok(p))
+        .unwrap_or_else(|| p.to_string())
+}
