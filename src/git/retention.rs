@@ -1,7 +1,7 @@
 //! Decides what the store keeps. The user's `git gc` cannot see our trees, so *pinning* one
 //! copies what it borrows, and *pruning* drops what nothing needs any more.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use gix::ObjectId;
 use gix::objs::Kind;
 
 use super::store::{Sink, Writer};
+use super::trees::local_tree;
 use super::withheld::{holds_secret, is_never_copied, size_limit};
 use super::{Change, Mode, Oid, Repo, refs};
 use crate::platform;
@@ -29,7 +30,13 @@ impl Repo {
     pub fn pin(&self, trees: &[Oid]) -> Result<()> {
         let writer = self.store.writer()?;
         let mut seen = HashSet::new();
-        for tree in trees.iter().filter(|tree| !writer.renew_pin(tree.0)) {
+        let (pinned, new): (Vec<&Oid>, Vec<&Oid>) =
+            trees.iter().partition(|tree| writer.renew_pin(tree.0));
+        // The same tree may be named twice.
+        for tree in new.into_iter().filter(|tree| !writer.renew_pin(tree.0)) {
+            if let Some(pinned) = pinned.first() {
+                seen.extend(self.shared_directories(pinned.0, tree.0)?);
+            }
             let all_found = self.visit_trees(vec![tree.0], &mut seen, |found| {
                 if !writer.owns(found.id) {
                     writer.write(Kind::Tree, &found.data)?;
@@ -110,6 +117,33 @@ impl Repo {
     /// the empty tree.
     pub fn published_tree(&self, head: &Oid) -> Result<Oid> {
         self.published(head).map(Oid)
+    }
+
+    /// The topmost directories that are the same in both trees. A pin on one has copied them.
+    fn shared_directories(&self, a: ObjectId, b: ObjectId) -> Result<Vec<ObjectId>> {
+        let directories = |id| -> Result<HashMap<_, _>> {
+            let entries = local_tree(&self.git, id)?
+                .into_iter()
+                .flat_map(|tree| tree.entries);
+            Ok(entries
+                .filter(|it| it.mode.is_tree())
+                .map(|it| (it.filename, it.oid))
+                .collect())
+        };
+        let (mut shared, mut differing) = (Vec::new(), vec![(a, b)]);
+        while let Some((a, b)) = differing.pop() {
+            if self.is_foreign(a) || self.is_foreign(b) {
+                continue;
+            }
+            let theirs = directories(a)?;
+            for (name, id) in directories(b)? {
+                match theirs.get(&name) {
+                    Some(&same) if same == id => shared.push(id),
+                    other => differing.extend(other.map(|&other| (other, id))),
+                }
+            }
+        }
+        Ok(shared)
     }
 
     /// Visits each tree at or below `roots` that is not in `seen`, and says if all were found.

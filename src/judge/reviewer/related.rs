@@ -50,8 +50,9 @@ pub struct Surroundings<'a> {
     context: &'a Context<'a>,
     baseline: &'a Oid,
     listed: Vec<(RepoPath, Entry)>,
-    /// Of each of those.
+    /// Of each of those, and whether it is a test.
     families: Vec<Option<&'static str>>,
+    tests: Vec<OnceCell<bool>>,
     read: RefCell<HashMap<usize, Option<Rc<Source>>>>,
 }
 
@@ -88,6 +89,7 @@ impl<'a> Surroundings<'a> {
             context,
             baseline,
             families: listed.iter().map(|(path, _)| family(path)).collect(),
+            tests: vec![OnceCell::new(); listed.len()],
             listed,
             read: RefCell::default(),
         })
@@ -270,7 +272,7 @@ impl<'a> Surroundings<'a> {
                 .count();
             (
                 other != path.as_str(),
-                filekind::is_test(other),
+                *self.tests[at].get_or_init(|| filekind::is_test(other)),
                 usize::MAX - shared,
                 other.matches('/').count(),
             )

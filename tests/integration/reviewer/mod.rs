@@ -127,6 +127,9 @@ fn assert_replays(sandbox: &Sandbox) {
     let replay = sandbox.json(&["replay"]);
     assert_eq!(replay["changed"], 0, "{replay:#}");
     assert_ne!(replay["verdicts"], 0);
+    let written = sandbox.projection("verdict.json");
+    sandbox.stdout(&["export"]);
+    assert_eq!(sandbox.projection("verdict.json"), written);
 }
 
 fn made_up_token() -> String {
