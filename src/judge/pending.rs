@@ -257,7 +257,9 @@ fn judge_once(
     }
     locked.append(&batch)?;
     announce(store, &locked, &state)?;
-    locked.journal.flush()?;
+    if outstanding.is_none() {
+        locked.journal.flush()?;
+    }
 
     let run = locked.into_view().state.current.map(|current| current.run);
     judge.take();

@@ -108,7 +108,7 @@ impl<'a> Surroundings<'a> {
         let mut ranked: Vec<(usize, Excerpt)> = Vec::new();
         for own in items.chunk_by(|a, b| a.file == b.file) {
             let path = &files[own[0].file].evidence.path;
-            for found in [self.definitions(path, own), self.callers(path, own)] {
+            for found in [self.definitions(path, own), self.callers(path, own, files)] {
                 ranked.extend(found.into_iter().enumerate());
             }
         }
@@ -198,8 +198,7 @@ impl<'a> Surroundings<'a> {
             .collect()
     }
 
-    fn callers(&self, path: &RepoPath, items: &[&Item]) -> Vec<Excerpt> {
-        // Whatever calls a new declaration is part of the change.
+    fn callers(&self, path: &RepoPath, items: &[&Item], changed: &[File]) -> Vec<Excerpt> {
         let older = items
             .iter()
             .filter(|item| item.passage.rows.iter().any(|row| row.sign != '+'));
@@ -212,7 +211,23 @@ impl<'a> Surroundings<'a> {
                 .filter(|name| name.len() >= MIN_NAME_BYTES && !name.contains(' '))
                 .map(|name| (name, MAX_CALLERS)),
         );
-        let (mut found, mut nearest) = (Vec::new(), self.nearest(path, |_| !left.is_empty()));
+        // Whatever calls a new declaration has changed too.
+        let was_there = |row: &Line<Redacted>| {
+            row.sign != '+' && left.keys().any(|name| row.text.contains(name))
+        };
+        let is_new = |item: &&Item| {
+            let is_named = |symbol: &Redacted| {
+                item.passage
+                    .rows
+                    .iter()
+                    .any(|row| row.text.contains(last_part(symbol)))
+            };
+            item.passage.symbols.iter().all(is_named) && !item.passage.rows.iter().any(was_there)
+        };
+        let are_new = items.iter().all(is_new);
+        let changed: HashSet<&RepoPath> = changed.iter().map(|it| &it.evidence.path).collect();
+        let may_call = |other: &RepoPath| !left.is_empty() && (!are_new || changed.contains(other));
+        let (mut found, mut nearest) = (Vec::new(), self.nearest(path, may_call));
         while !left.is_empty()
             && let Some(at) = nearest.next()
         {
