@@ -23,8 +23,12 @@ pub struct Work<'a> {
 impl Tracker<'_> {
     /// Takes in `picture`, and returns the tree that the turn's own work started from.
     pub fn within_turn(&mut self, picture: &Picture, work: &Work<'_>) -> Result<Oid> {
-        let before = self.before()?;
         let fork = self.fork(picture)?;
+        if fork.is_some() {
+            // Following from the fork would skip what has been accepted under it meanwhile.
+            self.follow_register()?;
+        }
+        let before = self.before()?;
         self.follow(picture, &before, fork.as_ref())?;
         let (start, start_head) = self.start_of_work(&before, fork.as_ref())?;
         if work.may_discard {

@@ -171,7 +171,12 @@ impl<'a> History<'a> {
     pub fn save(mut self) -> Result<()> {
         let (now, swept) = (Time::now(), self.progress.swept);
         if swept > now || now.since(swept) > SWEEP_EVERY {
-            self.register.sweep(&self.progress.fence.all())?;
+            // A member that has not yet seen its branch rewritten still asks about the old commits.
+            let positions = self.members.all.iter().flat_map(|it| &it.position);
+            let heads = positions.filter_map(|it| it.seen.head.commit.clone());
+            let mut tips = self.progress.fence.all();
+            tips.extend(heads.filter(|head| self.register.repo.has(head)));
+            self.register.sweep(&tips)?;
             self.progress.swept = now;
         }
         self.register.db.set_progress(&self.progress)

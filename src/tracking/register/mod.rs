@@ -137,7 +137,7 @@ impl<'a> Register<'a> {
         self.delta(&self.readable(record)?)
     }
 
-    /// Forgets what is too old to turn up again. `tips` are where all branches point.
+    /// Forgets what is too old to turn up again. What is under `tips` stays.
     pub fn sweep(&self, tips: &[Oid]) -> Result<()> {
         let cutoff = Time(Time::now().0 - MEMORY.as_millis() as i64);
         let open = self.db.open_commits()?.into_iter();

@@ -55,3 +55,8 @@ fn a_persons_commit_is_timed_though_their_stash_follows_it() {
 fn a_rebase_in_a_work_tree_that_is_then_removed_accepts_nothing() {
     play(6073);
 }
+
+#[test]
+fn a_review_elsewhere_holds_in_a_work_tree_that_an_agent_is_rebasing() {
+    play(8818);
+}
