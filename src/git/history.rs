@@ -52,6 +52,17 @@ impl Repo {
         Ok(self.git.merge_base(a.0, b.0)?.map(|id| Oid(id.detach())))
     }
 
+    /// Several where each of two branches has merged the other. Always in the same order.
+    pub fn merge_bases(&self, a: &Oid, b: &Oid) -> Result<Vec<Oid>> {
+        if !self.has(a) || !self.has(b) {
+            return Ok(Vec::new());
+        }
+        let bases = self.git.merge_bases_many(a.0, &[b.0])?.into_iter();
+        let mut bases: Vec<ObjectId> = bases.map(|id| id.detach()).collect();
+        bases.sort();
+        Ok(bases.into_iter().map(Oid).collect())
+    }
+
     fn existing(&self, ids: &[Oid]) -> Vec<ObjectId> {
         let commits = ids.iter().filter_map(|id| self.peel(id.clone()));
         commits.map(|id| id.0).collect()

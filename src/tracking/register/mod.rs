@@ -32,6 +32,9 @@ const MEMORY: Duration = Duration::from_hours(180 * 24);
 /// Past this many lines in memory, the prints are read again as needed.
 const MAX_CACHED_LINES: usize = 4_000_000;
 
+/// How far back two branches that keep merging each other are followed.
+const MAX_CROSSINGS: usize = 8;
+
 type Prints = HashMap<(RepoPath, Entry), Print>;
 
 /// Open for writing. Dropping it without [`Self::commit`] changes nothing.
@@ -87,22 +90,29 @@ impl<'a> Register<'a> {
 
     /// What a commit changed itself. For a merge, that is how it differs from its parents combined.
     pub fn changes_of(&self, commit: &Oid) -> Result<Vec<Change>> {
+        let commit = self.repo.commit(commit)?;
+        let expected = self.combined(&commit.parents, MAX_CROSSINGS)?;
+        self.repo.changes(&expected, &commit.tree)
+    }
+
+    /// The tree that merging `commits` gives. As in git, several merge bases are themselves merged
+    /// first: against one alone, the lines of the others would arrive twice and be undone once.
+    fn combined(&self, commits: &[Oid], crossings: usize) -> Result<Oid> {
         let repo = self.repo;
         let tree = |id: Option<&Oid>| match id.filter(|id| repo.has(id)) {
             Some(id) => Ok::<_, anyhow::Error>(repo.commit(id)?.tree),
             None => Ok(repo.empty_tree()),
         };
-        let commit = repo.commit(commit)?;
-        let mut expected = tree(commit.parents.first())?;
-        for merged in commit.parents.iter().skip(1) {
-            let fork = repo.merge_base(&commit.parents[0], merged)?;
-            expected = merge::carry(
-                repo,
-                &expected,
-                (&tree(fork.as_ref())?, &tree(Some(merged))?),
-            )?;
+        let mut combined = tree(commits.first())?;
+        for merged in commits.iter().skip(1) {
+            let mut bases = repo.merge_bases(&commits[0], merged)?;
+            if crossings == 0 {
+                bases.truncate(1);
+            }
+            let fork = self.combined(&bases, crossings.saturating_sub(1))?;
+            combined = merge::carry(repo, &combined, (&fork, &tree(Some(merged))?))?;
         }
-        repo.changes(&expected, &commit.tree)
+        Ok(combined)
     }
 
     /// Its parents are `HEAD`, the index and, if any were stashed, the untracked files.

@@ -177,3 +177,25 @@ fn work_left_in_another_worktree_is_told_where_the_session_is() {
     sandbox.stdout(&["reviewed", "--cwd", "../wt"]);
     assert!(sandbox.verdict().is_null());
 }
+
+#[test]
+fn branches_that_have_merged_each_other_keep_the_lines_of_both_pending() {
+    // The newer of the two merge bases is the one that git names first.
+    for (left, right) in [(1, 2), (2, 1)] {
+        let (sandbox, _fake) = project();
+        sandbox.sh("echo '* merge=union' > .git/info/attributes");
+        let commit = |name: &str, day: u8| {
+            format!(
+                "git switch -qc {name} main; echo '{name} = 1' >> app.py
+                GIT_COMMITTER_DATE=2020-01-0{day}T00:00:00Z git commit -qam {name}"
+            )
+        };
+        let script = format!(
+            "{}; {}; git merge -q left; git switch -q left; git merge -q right^; git merge -q right",
+            commit("left", left),
+            commit("right", right),
+        );
+        turn(&sandbox, &Agent::start(&sandbox, "s"), "work", &script);
+        assert_eq!(sandbox.stdout(&["baseline", "app.py"]), "a = 1\n");
+    }
+}
