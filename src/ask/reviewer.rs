@@ -1,7 +1,6 @@
 //! Sends prompts to the reviewer, within its limits, and journals each one.
 
-use std::sync::{Mutex, OnceLock, mpsc};
-use std::thread;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -9,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::trust::{Identity, Server};
-use super::{Asker, Caller, Purse, record, spending};
+use super::{Asker, Caller, Purse, few_at_a_time, record, spending};
 use crate::chat::{Error, Model, Reply, Road};
 use crate::events::{Batch, Price};
 use crate::hosts::{self, Host};
@@ -18,9 +17,6 @@ use crate::projections::State;
 use crate::settings::reviewer::Choice;
 use crate::settings::{Settings, credentials};
 use crate::{jev, platform};
-
-/// A host is a large program, and a local server answers one request at a time.
-const CONCURRENCY: usize = 4;
 
 pub struct Reviewer {
     model: Model,
@@ -138,55 +134,32 @@ impl Asker<'_> {
             .get_or_insert(began + settings.reviewer.timeout);
         let permit = (self.permit.as_ref()).map_err(|why| anyhow::Error::msg(why.clone()))?;
         let reviewer = &*reviewer;
-        let queue = Mutex::new(0..prompts.len());
-        // Under a lock, so that the limit falls on the last prompts.
-        let take = || {
-            let mut queue = queue.lock().expect("no holder of the lock can panic");
-            let index = queue.next()?;
-            let admitted = match reviewer.outage.get() {
-                Some(outage) => Err(outage.clone()),
-                None => reviewer.purse.spend(settings).map_err(Error::OverLimit),
-            };
-            Some((index, admitted))
-        };
-        let ask = |index: usize| {
+        // Admitted as they are drawn, so that the limit falls on the last prompts.
+        let jobs = prompts.iter().map(|prompt| match reviewer.outage.get() {
+            Some(outage) => Err(outage.clone()),
+            None => (reviewer.purse.spend(settings).map(|()| prompt)).map_err(Error::OverLimit),
+        });
+        let ask = |prompt| {
             let started = Instant::now();
-            let reply = reviewer
-                .model
-                .ask(permit, (&prompts[index], Some(schema)), deadline);
+            let reply = reviewer.model.ask(permit, (prompt, Some(schema)), deadline);
             if let Some(error) = reply.as_ref().err().filter(|it| it.affects_every_request()) {
                 reviewer.outage.get_or_init(|| error.clone());
             }
             (reply, Some(started.elapsed()))
         };
-        let concurrency = settings
-            .max_concurrency
-            .unwrap_or(CONCURRENCY)
-            .min(CONCURRENCY);
-        let mut ended = thread::scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            for sender in vec![sender; concurrency.min(prompts.len())] {
-                let (take, ask) = (&take, &ask);
-                scope.spawn(move || {
-                    while let Some((index, admitted)) = take() {
-                        let ending = admitted.map_or_else(|why| (Err(why), None), |()| ask(index));
-                        let _ = sender.send((index, ending));
-                    }
-                });
-            }
-            let tell = |done| (self.progress)("asking the reviewer", done, prompts.len());
-            tell(0);
-            let ended = receiver
-                .into_iter()
-                .zip(1..)
-                .inspect(|(_, done)| tell(*done));
-            Vec::from_iter(ended.map(|(ending, _)| ending))
-        });
-        ended.sort_by_key(|(index, _)| *index);
+        let ended = few_at_a_time(
+            jobs,
+            settings,
+            |admitted| Ok(admitted.map_or_else(|why| (Err(why), None), ask)),
+            |done| {
+                (self.progress)("asking the reviewer", done.len(), prompts.len());
+                Ok(())
+            },
+        )?;
 
         let mut batch = Batch::default();
-        for (index, (reply, took)) in &ended {
-            let (prompt, Some(took)) = (&prompts[*index], *took) else {
+        for (prompt, (reply, took)) in prompts.iter().zip(&ended) {
+            let Some(took) = *took else {
                 continue;
             };
             let body = reviewer.model.request((prompt, Some(schema)));
@@ -204,6 +177,6 @@ impl Asker<'_> {
             batch.push(asked);
         }
         self.record(&batch)?;
-        Ok(ended.into_iter().map(|(_, (reply, _))| reply).collect())
+        Ok(ended.into_iter().map(|(reply, _)| reply).collect())
     }
 }

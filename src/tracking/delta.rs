@@ -161,13 +161,15 @@ impl Delta {
         Ok(self.select(|line| wanted(key_of(line))))
     }
 
+    pub fn hashes(&self, lines: &Lines) -> HashSet<u64> {
+        lines.iter().map(|&line| self.hash(line)).collect()
+    }
+
     /// The lines whose text is both added and removed.
     pub fn reordered(&self) -> Lines {
         let is_added = |line: &Line| matches!(line, Line::Added(_));
         let (added, removed): (Lines, Lines) = self.lines().into_iter().partition(is_added);
-        let texts =
-            |lines: &Lines| -> HashSet<u64> { lines.iter().map(|&it| self.hash(it)).collect() };
-        let moved = &texts(&added) & &texts(&removed);
+        let moved = &self.hashes(&added) & &self.hashes(&removed);
         self.select(|line| moved.contains(&self.hash(line)))
     }
 

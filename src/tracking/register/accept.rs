@@ -95,9 +95,7 @@ impl Register<'_> {
             }
             let sum = self.delta(&sum)?;
             let found = sum.shared_with(source.0, source.1, fit);
-            let texts =
-                |lines: &Lines| -> HashSet<u64> { lines.iter().map(|&it| sum.hash(it)).collect() };
-            let (read, unread) = (texts(&found), texts(&(&sum.lines() - &found)));
+            let (read, unread) = (sum.hashes(&found), sum.hashes(&(&sum.lines() - &found)));
             let is_whole = !read.is_empty() && unread.is_empty();
             for part in parts.iter_mut().filter(|part| under.contains(&part.commit)) {
                 part.left.retain(|&line| {
