@@ -88,7 +88,7 @@ fn main() -> Result<()> {
 impl Figures {
     fn add(&mut self, path: &str, diff: &TextDiff) -> Vec<Hunk> {
         let start = Instant::now();
-        signals::assess(&signals::FileChange {
+        signals::draft(&signals::FileChange {
             path,
             old_path: None,
             old_mode: Some(Mode::File),

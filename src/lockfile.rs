@@ -51,7 +51,8 @@ impl Sources {
         let mut sources = Self::default();
         let mut take = |text: &str, is_descriptive: bool| {
             for url in ADDRESS.ranges(text).map(|range| &text[range]) {
-                let Some(address) = Address::parse(url) else {
+                // A checksum in `go.sum` is `h1:` and Base64, which can start with two slashes.
+                let Some(address) = Address::parse(url).filter(|_| !url.starts_with("h1:")) else {
                     continue;
                 };
                 if let Some(credential) = address.credential() {
@@ -221,6 +222,10 @@ mod tests {
         assert_eq!(places("package-lock.json", json), mirror);
         let yaml = "# https://a.example\r\n  deprecated: see https://b.example\r\n";
         assert_eq!(places("pnpm-lock.yaml", yaml), []);
+        assert_eq!(
+            places("go.sum", "a.example/b v1.0.0 h1://OkPtzC+Vx4=\n"),
+            []
+        );
     }
 
     #[test]

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
+/// No person writes or reads a longer line.
+pub const MINIFIED_BYTES: usize = 1500;
+
 /// Whether `c` could move the cursor, start an escape sequence or reorder a line.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

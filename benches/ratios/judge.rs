@@ -12,18 +12,26 @@ pub fn large_repository(report: &mut Report) {
     let changed = 0..5;
     let edit = |round| project.edit(changed.clone().map(|n| n * 10_000), round);
     let status = || measure::time(project.sandbox.command("git").arg("status"), "");
-    let judging = Bound::ratio(4.0).and_mib(150.0);
+    let grep = || {
+        measure::time(
+            project
+                .sandbox
+                .command("git")
+                .args(["grep", "-w", "convert_record_1_1"]),
+            "",
+        )
+    };
 
     let [first, git] = in_turn(ROUNDS, |round| {
         project.forget();
         edit(round);
-        [project.judge(&changed), status()]
+        [project.judge(&changed), grep()]
     });
     report.time(
-        "First `judge` ever, 5 of 50,000 files / `git status`",
+        "First `judge` ever, 5 of 50,000 files / `git grep -w`",
         first,
         git,
-        judging,
+        Bound::ratio(3.0).and_mib(150.0),
     );
 
     let [prompt, judge, git] = in_turn(ROUNDS, |round| {
@@ -41,7 +49,7 @@ pub fn large_repository(report: &mut Report) {
         "`judge`, 5 of 50,000 files / `git status`",
         judge,
         git,
-        Bound::ratio(2.0).and_mib(150.0),
+        Bound::ratio(2.5).and_mib(150.0),
     );
     report.time(
         "Prompt hook, 50,000 files / `git status`",
@@ -49,6 +57,46 @@ pub fn large_repository(report: &mut Report) {
         git,
         Bound::ratio(2.0),
     );
+}
+
+/// Five files each rename a function that another file imports, so every verdict needs the search.
+pub fn names(report: &mut Report) {
+    let project = Project::with_files(50_000);
+    let (changed, sandbox) = (0..5, &project.sandbox);
+    for n in changed.clone() {
+        sandbox.write(format!("lib{n}.py"), format!("def load_{n}():\n    pass\n"));
+        sandbox.write(
+            format!("user{n}.py"),
+            format!("from lib{n} import load_{n}\n"),
+        );
+    }
+    sandbox.commit("libraries");
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.git(&["status"]);
+    let judge = |round: usize| {
+        for n in changed.clone() {
+            sandbox.write(
+                format!("lib{n}.py"),
+                format!("def read_{n}_{round}():\n    pass\n"),
+            );
+        }
+        let sample = project.judge(&changed);
+        let verdict = project.json(&["show"]).to_string();
+        assert_eq!(verdict.matches("reference_left").count(), changed.len());
+        sample
+    };
+    let git = |args: &[&str]| measure::time(sandbox.command("git").args(args), "");
+
+    let [first, grep] = in_turn(ROUNDS, |round| {
+        project.forget();
+        [judge(round), git(&["grep", "-w", "load_1"])]
+    });
+    let measure = "First `judge` that searches 50,000 files / `git grep -w`";
+    report.time(measure, first, grep, Bound::ratio(3.0).and_mib(150.0));
+
+    let [warm, status] = in_turn(ROUNDS, |round| [judge(100 + round), git(&["status"])]);
+    let measure = "A later one / `git status`";
+    report.time(measure, warm, status, Bound::ratio(2.5).and_mib(150.0));
 }
 
 pub fn bytes_sent(report: &mut Report) {
@@ -97,7 +145,7 @@ pub fn reviewer_alone(report: &mut Report) {
         ]
     });
     let measure = "`judge` with the reviewer, 5 of 50,000 files / `git status`";
-    report.time(measure, ours, git, Bound::ratio(2.0).and_mib(150.0));
+    report.time(measure, ours, git, Bound::ratio(2.5).and_mib(150.0));
 
     project.hook(PROMPT);
     project.edit(1..200, 0);

@@ -42,6 +42,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("packages", packages::stop),
     ("status", status::all),
     ("large", judge::large_repository),
+    ("names", judge::names),
     ("bytes", judge::bytes_sent),
     ("reviewer", judge::reviewer_alone),
     ("scaling", judge::scaling),

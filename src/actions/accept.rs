@@ -1,17 +1,19 @@
 //! What a person does with a verdict: looks at it, accepts it or waves it away.
 
-use std::path::Path;
+use anyhow::{Context, Result, bail, ensure};
 
-use anyhow::{Context, Result, bail};
-
+use super::kept::Kept;
+use super::places::Selection;
+use crate::ask::Progress;
 use crate::change::ChangedFile;
-use crate::events::{Batch, Dismissed, Position, Reviewed};
+use crate::events::{Batch, Dismissed, KeptPart, Position, Reviewed, Trigger};
+use crate::judge::{Options, judge_pending};
 use crate::projections::verdict::FileRow;
 use crate::projections::{State, Verdict};
-use crate::repo_path::RepoPath;
+use crate::settings::Settings;
 use crate::store::Store;
 use crate::tracking::{self, elsewhere};
-use crate::{platform, text};
+use crate::{git, text};
 
 /// Looks at the repository again, so that the verdict knows of later edits and commits.
 /// Returns whether the agent has pending work in a tree that no judge has seen.
@@ -42,90 +44,109 @@ pub(super) fn has_unjudged_work(store: &Store, state: &State) -> Result<bool> {
         && elsewhere::has_agents_work(&store.repo()?, state)?)
 }
 
-/// The row that the person means by `name`: a path from `cwd`, or one as the verdict prints it.
-pub fn find_row<'a>(
-    verdict: &'a Verdict,
-    root: &Path,
-    cwd: &Path,
-    name: &Path,
-) -> Result<&'a FileRow> {
-    let typed = platform::real_location(&cwd.join(name));
-    let from_cwd = verdict
-        .files
-        .iter()
-        .find(|row| row.path.under(root) == typed);
-    let as_printed = || {
-        verdict.files.iter().find(|row| {
-            row.path.under(root) == root.join(name) || Path::new(row.path.as_str()) == name
-        })
-    };
-    from_cwd.or_else(as_printed).with_context(|| {
-        format!(
-            "`{}` is not in the verdict; `jev-lens show` lists its files",
-            text::one_line(&name.to_string_lossy())
-        )
-    })
-}
-
 pub struct Accepted {
     pub files: usize,
+    /// In files that are still pending.
+    pub hunks: usize,
     pub remaining: usize,
 }
 
-/// Accepts what `shown` showed of `files`, or all of it if there are none.
-pub fn mark_reviewed(store: &Store, shown: &Verdict, files: &[RepoPath]) -> Result<Accepted> {
-    let rows: Vec<&FileRow> = shown
-        .files
-        .iter()
-        .filter(|row| files.is_empty() || files.contains(&row.path))
-        .collect();
-    let remaining = shown.files.len() - rows.len();
-    {
-        let mut locked = store.lock()?;
-        let Some(current) = locked
-            .state
-            .current
-            .as_ref()
-            .filter(|current| current.id == shown.id)
-        else {
-            bail!(
-                "a newer verdict has replaced {}; look at that one first",
-                shown.id
-            );
-        };
-        let mut paths: Vec<RepoPath> = rows.iter().flat_map(|row| row.paths()).cloned().collect();
-        let review = |files| Reviewed {
-            run: current.run,
-            verdict_id: shown.id.clone(),
-            baseline: shown.baseline.clone(),
-            tree: shown.tree.clone(),
-            files,
-        };
-        let mut batch = Batch::default();
-        // Files that were stashed or reverted are not on show, and so are not accepted.
-        let last = locked.last_run()?;
-        let hidden = !last.cleared.is_subset(&last.reviewed_files);
-        if remaining == 0 && !hidden {
-            batch.push(review(None));
-        } else {
-            paths.extend(
-                shown
-                    .summary
-                    .skipped
-                    .iter()
-                    .filter(|_| remaining == 0)
-                    .cloned(),
-            );
-            batch.push(review(Some(paths)));
-        }
-        locked.append(&batch)?;
-    }
-    if shown.baseline != shown.tree {
+/// Accepts what `shown` showed of `selection`, or all of it if that is empty.
+pub fn mark_reviewed(
+    store: &Store,
+    shown: &Verdict,
+    selection: &Selection<'_>,
+) -> Result<Accepted> {
+    let Kept {
+        whole,
+        parts,
+        baseline,
+        tree,
+    } = match selection.is_empty() {
+        true => Kept::everything(store, shown)?,
+        false => Kept::of(store, shown, selection)?,
+    };
+    let accepted = Accepted {
+        files: (whole.iter().map(|row| row.file_count()).sum::<usize>()).min(shown.summary.files),
+        hunks: parts.iter().map(|part| part.portions.len()).sum(),
+        remaining: shown.files.len() - whole.len(),
+    };
+    let mut locked = store.lock()?;
+    let current = locked.state.current.as_ref();
+    let Some(current) = current.filter(|current| current.id == shown.id) else {
+        bail!(
+            "a newer verdict has replaced {}; look at that one first",
+            shown.id
+        );
+    };
+    let is_all = accepted.remaining == 0;
+    let skipped = shown.summary.skipped.iter();
+    let skipped = skipped.filter(|path| is_all || selection.skipped.contains(path));
+    let paths = whole.iter().flat_map(|row| row.paths()).chain(skipped);
+    // Files that were stashed or reverted are not on show, and so are not accepted.
+    let last = locked.last_run()?;
+    let hidden = !last.cleared.is_subset(&last.reviewed_files);
+    let review = Reviewed {
+        run: current.run,
+        verdict_id: shown.id.clone(),
+        baseline,
+        tree,
+        files: (!is_all || hidden).then(|| paths.cloned().collect()),
+        parts,
+    };
+    let moves_baseline = review.accepts_something();
+    locked.append(&Batch::of(review))?;
+    drop(locked);
+    if moves_baseline {
         tracking::settle(store, &store.repo()?)?;
     }
-    Ok(Accepted {
-        files: (rows.iter().map(|row| row.file_count()).sum::<usize>()).min(shown.summary.files),
-        remaining,
+    Ok(accepted)
+}
+
+/// Takes the latest acceptance back, and returns what it was of, in words.
+pub fn undo(store: &Store, settings: &Settings, progress: Progress<'_>) -> Result<String> {
+    const NONE: &str = "there is no acceptance to take back";
+    ensure!(store.exists(), NONE);
+    let repo = store.repo()?;
+    let head = git::read_head(&store.root)?.commit;
+    let mut locked = store.lock()?;
+    let latest = locked
+        .last_run()?
+        .acceptances
+        .latest()
+        .cloned()
+        .context(NONE)?;
+    let review = &latest.undo.of;
+    ensure!(
+        latest.head == head,
+        "another commit is checked out than when you last accepted something, so that cannot be taken back"
+    );
+    ensure!(
+        !review.accepts_something() || repo.changes(&review.baseline, &review.tree).is_ok(),
+        "the last acceptance is too old to take back"
+    );
+    let hunks = |part: &KeptPart| {
+        format!(
+            "{} of {}",
+            text::count(part.portions.len(), "hunk"),
+            part.path
+        )
+    };
+    let mut named = Vec::from_iter(review.files.iter().flatten().map(ToString::to_string));
+    named.extend(review.parts.iter().map(hunks));
+    locked.append(&Batch::of(latest.undo.clone()))?;
+    drop(locked);
+    if tracking::settle(store, &repo)?.current.is_none() {
+        judge_pending(
+            store,
+            settings,
+            &Options::at_once(Trigger::Manual),
+            progress,
+        )?;
+    }
+    Ok(match named.is_empty() {
+        true => "the whole verdict".into(),
+        false => text::some_of(&named, 3),
     })
 }
 
@@ -163,6 +184,19 @@ pub fn changed_file(
 impl std::fmt::Display for Accepted {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (self.files, self.remaining) {
+            (files, remaining) if self.hunks > 0 => {
+                let files = (files > 0).then(|| text::count(files, "file") + " and ");
+                let (hunks, remaining) = (
+                    text::count(self.hunks, "hunk"),
+                    text::count(remaining, "file"),
+                );
+                write!(
+                    f,
+                    "marked {}{hunks} reviewed; {remaining} still pending",
+                    files.unwrap_or_default()
+                )
+            }
+            (0, remaining @ 1..) => write!(f, "marked reviewed; {remaining} still pending"),
             (0, 0) => write!(f, "marked reviewed"),
             (files, 0) => write!(f, "marked {} reviewed", text::count(files, "file")),
             (files, remaining) => write!(

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::events::delivery::{Correction, Delivered, NoProposal};
-use crate::events::{Batch, Session, Time};
+use crate::events::line_notes::Worded;
+use crate::events::{Batch, Seq, Session, Time};
 use crate::judge::remediation::consent;
 use crate::platform;
 use crate::privacy::Redacted;
-use crate::projections::delivery::{Draft, Inbox};
+use crate::projections::delivery::{Draft, Inbox, Untold};
 use crate::projections::rules::RuleRow;
 use crate::projections::{State, Verdict};
 use crate::repo_path::RepoPath;
@@ -49,7 +50,7 @@ pub fn proposal(
 pub fn recipient(
     store: &Store,
     state: &State,
-    verdict: &Verdict,
+    verdict: Option<&Verdict>,
     files: &[RepoPath],
 ) -> Option<Session> {
     let edit = state
@@ -58,7 +59,9 @@ pub fn recipient(
         .iter()
         .rfind(|edit| files.contains(&edit.file));
     let writer = edit.map(|edit| &edit.session_id);
-    let judged = verdict.session.as_ref().map(|session| &session.id);
+    let judged = verdict
+        .and_then(|it| it.session.as_ref())
+        .map(|session| &session.id);
     let live = state.turns.sessions.values().filter(|known| {
         let is_recent = || Time::now().since(known.last_seen) < SHELF_LIFE;
         let pid = known.session.pid;
@@ -72,19 +75,43 @@ pub fn recipient(
     best.map(|known| known.session.clone())
 }
 
-/// Adds `draft` to what waits for the session, and returns the whole.
-pub fn queue(locked: &mut Locked<'_>, session_id: &str, mut draft: Draft) -> Result<Draft> {
+/// Adds `draft` and the worded `notes` to what waits for the session, and returns all its findings.
+pub fn queue(
+    locked: &mut Locked<'_>,
+    session_id: &str,
+    mut draft: Draft,
+    notes: &[(Seq, String)],
+) -> Result<Draft> {
     if let Some(inbox) = fresh_inbox(&locked.state, session_id) {
         draft.merge(persons_draft(locked, inbox)?);
     }
     let mut batch = Batch::default();
+    let worded = |(note, words): &(Seq, String)| Worded {
+        note: *note,
+        words: batch.text(Redacted::new(words)),
+    };
     let step = Correction::Queued {
+        notes: notes.iter().map(worded).collect(),
         session_id: session_id.to_owned(),
         draft: batch.text(Redacted::json(&draft)),
     };
     batch.push(step);
     locked.append(&batch)?;
     Ok(draft)
+}
+
+/// Records that the person has taken `notes` to the agent themselves.
+pub fn note_copied(store: &Store, notes: Vec<Seq>) -> Result<()> {
+    if !notes.is_empty() {
+        store.append(&Batch::of(Correction::Copied { notes }))?;
+    }
+    Ok(())
+}
+
+/// Whether the session's next prompt has something to carry.
+pub fn waits_for(state: &State, session_id: &str) -> bool {
+    fresh_inbox(state, session_id).is_some_and(Inbox::has_correction)
+        || fresh_reverts(state, session_id).next().is_some()
 }
 
 /// Returns whether anything was waiting.
@@ -111,10 +138,10 @@ pub fn collect(
     session_id: &str,
     has_allowance: bool,
 ) -> Result<Option<Message>> {
-    let Some(inbox) = fresh_inbox(&locked.state, session_id) else {
-        return Ok(None);
-    };
-    let mut draft = persons_draft(&locked, inbox)?;
+    let no_inbox = Inbox::default();
+    let inbox = fresh_inbox(&locked.state, session_id).unwrap_or(&no_inbox);
+    let (mut draft, carried) = persons_words(&locked, session_id)?;
+    draft.merge(persons_draft(&locked, inbox)?);
     let mut automatic = false;
     // The user, or the repository, may have changed their mind since it was queued.
     let opted_in = settings.remediation.enabled && settings.remediation.deliver_to_agent;
@@ -123,8 +150,9 @@ pub fn collect(
         && consent::objection(settings, &store.root, &locked.state).is_none()
     {
         let due = remediations_draft(&locked, inbox)?;
-        automatic = !due.is_empty();
+        let has_due = !due.is_empty();
         draft.merge(due);
+        automatic = has_due && !draft.findings.is_empty();
     }
     if draft.is_empty() {
         return Ok(None);
@@ -137,6 +165,7 @@ pub fn collect(
     let delivered = Delivered {
         session_id: session_id.to_owned(),
         automatic,
+        carried,
         text: batch.text(Redacted::new(&message.agent)),
     };
     batch.push(delivered);
@@ -151,6 +180,28 @@ pub fn collect(
 fn fresh_inbox<'a>(state: &'a State, session_id: &str) -> Option<&'a Inbox> {
     let inbox = state.delivery.inbox(session_id)?;
     (Time::now().since(inbox.since) < SHELF_LIFE).then_some(inbox)
+}
+
+fn fresh_reverts<'a>(state: &'a State, session_id: &'a str) -> impl Iterator<Item = &'a Untold> {
+    let reverts = state.delivery.reverts_for(session_id);
+    reverts.filter(|it| Time::now().since(it.at) < SHELF_LIFE)
+}
+
+/// As many of the waiting reverts and notes as fit, with their events.
+fn persons_words(locked: &Locked<'_>, session_id: &str) -> Result<(Draft, Vec<Seq>)> {
+    let (mut draft, mut carried) = (Draft::default(), Vec::new());
+    for revert in fresh_reverts(&locked.state, session_id) {
+        let words = locked.journal.text(&revert.notice.words)?;
+        carried.extend(words.filter(|it| draft.add_revert(it)).map(|_| revert.seq));
+    }
+    let notes = locked.state.line_notes.all.iter();
+    for note in notes.filter(|_| fresh_inbox(&locked.state, session_id).is_some()) {
+        if let Some(words) = note.words_for(session_id) {
+            let words = locked.journal.text(words)?;
+            carried.extend(words.filter(|it| draft.add_note(it)).map(|_| note.seq));
+        }
+    }
+    Ok((draft, carried))
 }
 
 fn persons_draft(locked: &Locked<'_>, inbox: &Inbox) -> Result<Draft> {

@@ -4,13 +4,29 @@
 //! tool's folder hides only what git does not track and no edit tool wrote.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::text_in;
 use crate::filekind::{self, PLACEHOLDER};
 use crate::git::{Change, Oid, Repo, Tracked};
 use crate::repo_path::RepoPath;
+
+/// Where a repository lists its generated paths.
+const GENERATED: &str = ".jev/generated";
+
+/// The patterns of `text`, as a `.gitignore` in `folder` would have them.
+pub fn patterns_in(folder: impl AsRef<Path>, text: &str) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        // Git passes over a pattern that it cannot read, too.
+        let _ = builder.add_line(None, line);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
 
 pub struct Ignore<'a> {
     repo: &'a Repo,
@@ -92,10 +108,14 @@ impl<'a> Ignore<'a> {
         Ok((read, rest))
     }
 
-    /// `linguist-generated` counts as the tree `trusted` has it, so that a change cannot hide itself.
+    /// What is generated counts as the tree `trusted` has it, so that a change cannot hide itself.
     pub fn sort(&self, changes: Vec<Change>, trusted: &Oid) -> Result<Vec<(Change, Treatment)>> {
         let paths: Vec<RepoPath> = changes.iter().map(|change| change.path.clone()).collect();
         let generated = self.repo.generated(trusted, &paths)?;
+        let listed = patterns_in(
+            "",
+            &text_in(self.repo, trusted, GENERATED)?.unwrap_or_default(),
+        );
         let mut folders = Folders {
             ignore: self,
             changed: paths.into_iter().collect(),
@@ -104,6 +124,10 @@ impl<'a> Ignore<'a> {
         };
         let sort = |(change, is_generated): (Change, bool)| {
             let path = change.path.name();
+            // The list may not hide itself, or the settings and rules beside it.
+            let is_listed = listed.matched_path_or_any_parents(&path, false).is_ignore()
+                && !path.starts_with(".jev/");
+            let is_generated = is_generated || is_listed;
             let treatment = match folders.treatment(&change, &path)? {
                 _ if self.extra.is_match(&path) => Treatment::Skipped,
                 Treatment::Read if is_watched(&path) => Treatment::Watched,

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, bail};
 
 use super::context::Context;
-use crate::actions::accept;
+use crate::actions::{accept, places};
 use crate::change::Unreadable;
 use crate::git::Content;
 use crate::privacy::{self, Sensitivity};
@@ -23,7 +23,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let verdict = store
         .pending_verdict()?
         .context("no verdict awaits review")?;
-    let row = accept::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
+    let row = places::find_row(&verdict, &store.root, &context.cwd, &args.file)?;
     if privacy::sensitivity(&row.old_path.as_ref().unwrap_or(&row.path).name())
         == Some(Sensitivity::Secret)
     {

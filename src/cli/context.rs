@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail};
 use serde::Serialize;
 
+use crate::actions::places::Standpoint;
 use crate::events::Mode;
 use crate::git;
 use crate::settings::Settings;
@@ -44,6 +45,13 @@ impl Context {
             bail!("jev-lens is off here; see JEV_LENS, and `mode` and `off_paths` in your config");
         }
         Ok(store)
+    }
+
+    pub fn standpoint<'a>(&'a self, store: &'a Store) -> Standpoint<'a> {
+        Standpoint {
+            root: &store.root,
+            cwd: &self.cwd,
+        }
     }
 
     /// Prints `value` under `--json`, and otherwise `text`.

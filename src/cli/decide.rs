@@ -1,25 +1,36 @@
 //! `reviewed` and `dismiss`: the person's decisions.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::context::Context;
+use super::context::{Context, confirm, print};
+use super::progress::with_progress;
 use crate::actions::accept;
+use crate::actions::places::Selection;
 use crate::projections::Verdict;
-use crate::repo_path::RepoPath;
 use crate::store::Store;
 use crate::{hooks, text};
 
 #[derive(clap::Args, Default)]
 pub struct ReviewedArgs {
-    /// Only these files; all of the verdict by default
-    #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// Only these files, folders or hunks; all of the verdict by default
+    #[arg(value_name = "FILE[:LINE] | DIR")]
+    places: Vec<PathBuf>,
+    /// The hunk with this id in the verdict; may be repeated
+    #[arg(long = "hunk", value_name = "ID")]
+    hunks: Vec<String>,
     #[command(flatten)]
     shown: Shown,
+    /// Do not ask before accepting flagged files with everything else
+    #[arg(long, short)]
+    yes: bool,
+    /// Take the last acceptance back
+    #[arg(long, conflicts_with_all = ["places", "hunks", "verdict"])]
+    undo: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -30,7 +41,7 @@ pub struct Shown {
 }
 
 impl Shown {
-    fn pending(&self, store: &Store) -> Result<Option<Verdict>> {
+    pub fn pending(&self, store: &Store) -> Result<Option<Verdict>> {
         let pending = store.pending_verdict()?;
         if let (Some(shown), Some(pending)) = (&self.verdict, &pending)
             && *shown != pending.id
@@ -46,6 +57,9 @@ impl Shown {
 
 pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
     hooks::require_person("reviewed")?;
+    if args.undo {
+        return undo(context);
+    }
     let store = context.store()?;
     let Some(verdict) = args.shown.pending(&store)? else {
         context.report(&json!({ "reviewed": 0, "remaining": 0 }), || {
@@ -53,22 +67,52 @@ pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
         })?;
         return Ok(ExitCode::SUCCESS);
     };
-    let row = |name: &PathBuf| {
-        Ok(accept::find_row(&verdict, &store.root, &context.cwd, name)?
-            .path
-            .clone())
-    };
-    let files: Vec<RepoPath> = args.files.iter().map(row).collect::<Result<_>>()?;
-    let accepted = accept::mark_reviewed(&store, &verdict, &files)?;
+    let selection = Selection::of(
+        &verdict,
+        context.standpoint(&store),
+        &args.places,
+        &args.hunks,
+    )?;
+    let flagged = Vec::from_iter(
+        verdict
+            .files
+            .iter()
+            .filter(|row| row.flagged)
+            .map(|row| &row.path),
+    );
+    // A script has nobody to ask, and means what it says.
+    let can_ask = io::stdin().is_terminal() && !context.json && !args.yes;
+    if can_ask && selection.is_empty() && !flagged.is_empty() {
+        let question = format!(
+            "Accept everything, including the flagged {}?",
+            text::some_of(&flagged, 3)
+        );
+        if !confirm(&question)? {
+            print("jev-lens: nothing was accepted")?;
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    let accepted = accept::mark_reviewed(&store, &verdict, &selection)?;
     let later = if verdict.stale {
         ". Changes made since the verdict stay pending"
     } else {
         ""
     };
-    context.report(
-        &json!({ "reviewed": accepted.files, "remaining": accepted.remaining }),
-        || format!("jev-lens: {accepted}{later}"),
-    )?;
+    let mut report = json!({ "reviewed": accepted.files, "remaining": accepted.remaining });
+    if accepted.hunks > 0 {
+        report["hunks"] = accepted.hunks.into();
+    }
+    context.report(&report, || format!("jev-lens: {accepted}{later}"))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn undo(context: &Context) -> Result<ExitCode> {
+    let (store, settings) = (context.active_store()?, context.settings()?);
+    let what = with_progress(|progress| accept::undo(&store, settings, progress))?;
+    let message = format!("took back the acceptance of {what}");
+    context.report(&json!({ "message": message }), || {
+        format!("jev-lens: {message}")
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::context::{Context, terminal_width};
 use super::progress::with_progress;
-use crate::actions::accept;
+use crate::actions::places;
 use crate::ask::{self, Reviewer};
 use crate::display;
 use crate::events::Trigger;
@@ -80,7 +80,7 @@ fn place(store: &Store, cwd: &Path, typed: &str) -> Result<Place> {
     let verdict = store.pending_verdict()?;
     let row = verdict
         .as_ref()
-        .and_then(|it| accept::find_row(it, &store.root, cwd, name.as_ref()).ok());
+        .and_then(|it| places::find_row(it, &store.root, cwd, name.as_ref()).ok());
     let located = platform::real_location(&cwd.join(name));
     let inside = located
         .strip_prefix(&store.root)

@@ -1,6 +1,7 @@
 //! The command line. Each command parses, calls the library and prints.
 
 mod allow_sending;
+mod base;
 mod baseline;
 mod completions;
 pub mod context;
@@ -13,10 +14,13 @@ mod forget;
 mod journal;
 mod login;
 mod mcp;
+mod note;
+mod output;
 mod paths;
 mod progress;
 mod replay;
 mod report;
+mod revert;
 mod review;
 mod rules;
 mod send;
@@ -88,13 +92,17 @@ enum Command {
     Status(status::Args),
     /// Read the pending diffs in the terminal, worst first
     Review(review::Args),
-    /// Accept what the verdict showed, or some of its files
+    /// Accept what the verdict showed, or some of its files or hunks, or undo that
     Reviewed(decide::ReviewedArgs),
+    /// Take the agent's change to a hunk, a file or a turn back out, or undo that
+    Revert(revert::Args),
+    /// Write a note on a line for the agent, or list your notes
+    Note(note::Args),
     /// Keep the flagged files from popping up again until they change
     Dismiss(decide::Shown),
     /// Remove the debris that the verdict lists, or undo that
     Strip(strip::Args),
-    /// Turn findings into a correction for the agent
+    /// Send your notes and the findings to the agent
     Send(send::Args),
     /// Explain a verdict, a file's rank, an acceptance or a gate decision
     Why(why::Args),
@@ -236,6 +244,8 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Status(args) => status::run(args, context),
         Command::Review(args) => review::run(args, context),
         Command::Reviewed(args) => decide::reviewed(args, context),
+        Command::Revert(args) => revert::run(args, context),
+        Command::Note(args) => note::run(args, context),
         Command::Dismiss(args) => decide::dismiss(args, context),
         Command::Strip(args) => strip::run(args, context),
         Command::Send(args) => send::run(args, context),

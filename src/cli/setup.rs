@@ -121,17 +121,25 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if !args.yes && io::stdin().is_terminal() {
         make_offers(context)?;
     }
-    let now = Settings::load();
-    if now.reviewer.choice.is_none()
-        && matches!(credentials::for_jev(now.base_url.as_deref()), Ok(None))
-    {
+    if lacks_a_model(&Settings::load()) {
         print_paragraph(
             "There is no API key yet and the reviewer is off, so no model reads the changes. \
              `jev-lens login` stores a key, and `jev-lens setup` on a terminal offers the reviewer.",
         )?;
+        if context
+            .root()
+            .is_ok_and(|root| root.join(rules::RULES_PATH).exists())
+        {
+            print_paragraph(super::rules::NEEDS_A_MODEL)?;
+        }
     }
     print("`jev-lens doctor` checks the installation, and `jev-lens uninstall` undoes it.")?;
     Ok(status)
+}
+
+pub fn lacks_a_model(settings: &Settings) -> bool {
+    settings.reviewer.choice.is_none()
+        && matches!(credentials::for_jev(settings.base_url.as_deref()), Ok(None))
 }
 
 fn print_privacy(context: &Context) -> Result<()> {

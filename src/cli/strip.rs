@@ -7,13 +7,14 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, bail};
 use serde::Serialize;
 
+use super::base::BaseArgs;
 use super::context::{Context, confirm, print};
 use super::progress::with_progress;
-use crate::actions::accept;
+use crate::actions::places;
 use crate::actions::strip::{self, Edit, Plan, Skipped};
-use crate::display::{BOLD, DIM, RED, YELLOW, paint};
+use crate::display::{self, BOLD, DIM, YELLOW, paint};
 use crate::events::Trigger;
-use crate::judge::{self, Base, Options};
+use crate::judge::{self, Options};
 use crate::projections::Verdict;
 use crate::projections::verdict::Debris;
 use crate::repo_path::RepoPath;
@@ -28,9 +29,8 @@ pub struct Args {
     /// Only the item at this line; may be repeated
     #[arg(long, value_name = "FILE:LINE", value_parser = parse_place)]
     only: Vec<(PathBuf, u32)>,
-    /// Strip what was added since this revision, instead of what is pending
-    #[arg(long, value_name = "REV")]
-    base: Option<String>,
+    #[command(flatten)]
+    base: BaseArgs,
     /// Show the diff and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -131,10 +131,10 @@ fn strip(args: &Args, store: &Store, context: &Context) -> Result<Report> {
         return Ok(Report::saying("nothing was changed"));
     }
 
-    let applied = plan.apply(store, &verdict, args.base.is_some())?;
+    let applied = plan.apply(store, &verdict, args.base.chosen(None).is_some())?;
     let mut report = Report::saying(&applied.to_string());
     if !applied.removed.is_empty() {
-        let after = match args.base {
+        let after = match args.base.chosen(None) {
             Some(_) => self::verdict(args, store, context),
             None => {
                 with_progress(|progress| applied.judge_again(store, context.settings()?, progress))
@@ -151,11 +151,7 @@ fn strip(args: &Args, store: &Store, context: &Context) -> Result<Report> {
 /// The verdict to strip from. What is pending is judged first if it never was.
 fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdict>> {
     let settings = context.settings()?;
-    if let Some(revision) = &args.base {
-        let base = Base {
-            revision,
-            task: None,
-        };
+    if let Some(base) = args.base.chosen(None) {
         // The reviewer has no part in finding debris, and is not free.
         let mut settings = settings.clone();
         settings.reviewer.choice = None;
@@ -170,7 +166,7 @@ fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdi
 }
 
 fn plan(args: &Args, verdict: &Verdict, root: &Path, cwd: &Path) -> Result<Plan> {
-    let path_of = |name: &PathBuf| Ok(&accept::find_row(verdict, root, cwd, name)?.path);
+    let path_of = |name: &PathBuf| Ok(&places::find_row(verdict, root, cwd, name)?.path);
     let whole: HashSet<&RepoPath> = args.files.iter().map(path_of).collect::<Result<_>>()?;
     let mut named: HashSet<(&RepoPath, u32)> = HashSet::new();
     for (name, line) in &args.only {
@@ -196,26 +192,8 @@ fn plan(args: &Args, verdict: &Verdict, root: &Path, cwd: &Path) -> Result<Plan>
 }
 
 fn show(edit: &Edit) -> String {
-    let diff = edit.diff();
     let mut lines = vec![paint(BOLD, &edit.path)];
-    for (index, section) in diff.sections().iter().enumerate() {
-        if index > 0 {
-            lines.push(paint(DIM, "    ⋮"));
-        }
-        for row in section {
-            let content = row.text.trim_end_matches('\r').replace('\t', "    ");
-            let line = format!(
-                "{:>5} {} {}",
-                row.old_line,
-                row.sign,
-                text::one_line(&content)
-            );
-            lines.push(paint(
-                if row.sign == ' ' { DIM } else { RED },
-                line.trim_end(),
-            ));
-        }
-    }
+    lines.extend(display::patch(&edit.diff()));
     lines.join("\n") + "\n"
 }
 

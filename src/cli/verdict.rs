@@ -6,14 +6,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::base::BaseArgs;
 use super::context::{Context, terminal_width};
 use super::decide;
+use super::note::with_notes;
+use super::output::Output;
 use super::progress::{with_progress, with_progress_above};
 use super::status::with_siblings;
 use crate::actions::accept;
 use crate::display::{self, DIM, Hints, paint};
 use crate::events::{Skip, Trigger};
-use crate::judge::{self, Base, DryRun, Options, worker};
+use crate::judge::{self, DryRun, Options, worker};
 use crate::projections::Verdict;
 use crate::store::{Lock, Store};
 use crate::text::{self, count};
@@ -39,17 +42,16 @@ pub struct JudgeArgs {
     /// Mark the pending verdict reviewed instead of judging
     #[arg(long, conflicts_with_all = ["base", "dry_run"])]
     reviewed: bool,
-    /// Judge the working tree against this revision, leaving the pending verdict alone
-    #[arg(long, value_name = "REV")]
-    base: Option<String>,
+    #[command(flatten)]
+    base: BaseArgs,
     /// What the change was meant to do
     #[arg(long, value_name = "TEXT", requires = "base")]
     task: Option<String>,
     /// Print the requests and their cost, and send nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "format")]
     dry_run: bool,
     #[command(flatten)]
-    status: Status,
+    output: Output,
 }
 
 #[derive(clap::Args)]
@@ -58,32 +60,16 @@ pub struct ShowArgs {
     #[arg(long)]
     wait: bool,
     #[command(flatten)]
-    status: Status,
-}
-
-#[derive(clap::Args, Default)]
-struct Status {
-    /// Exit with 0 if green or nothing is pending, 1 otherwise, 2 on an error
-    #[arg(long)]
-    exit_code: bool,
-}
-
-impl Status {
-    fn of(&self, verdict: Option<&Verdict>, awaits_judge: bool) -> ExitCode {
-        let calm = !awaits_judge && verdict.is_none_or(Verdict::is_green);
-        ExitCode::from(u8::from(self.exit_code && !calm))
-    }
+    output: Output,
 }
 
 pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
     if args.reviewed {
         return decide::reviewed(&decide::ReviewedArgs::default(), context);
     }
+    args.output.check(context)?;
     let (store, settings) = (context.active_store()?, context.settings()?);
-    let base = args.base.as_deref().map(|revision| Base {
-        revision,
-        task: args.task.as_deref(),
-    });
+    let base = args.base.chosen(args.task.as_deref());
     let trigger = match args.reason {
         Reason::Stop => Trigger::Stop,
         Reason::Manual => Trigger::Manual,
@@ -104,7 +90,10 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
                 with_progress(|progress| judge::judge_against(&store, settings, base, progress))?;
             (
                 verdict,
-                Hints::Base(base.revision),
+                Hints::Base {
+                    revision: base.revision,
+                    is_exact: base.is_exact,
+                },
                 format!("Nothing differs from {}.", text::one_line(base.revision)),
             )
         }
@@ -117,16 +106,21 @@ pub fn judge(args: &JudgeArgs, context: &Context) -> Result<ExitCode> {
             )
         }
     };
-    context.report(&verdict, || {
+    args.output.print(context, verdict.as_ref(), || {
         let page = verdict.as_ref().map_or(otherwise, |verdict| {
             display::verdict(verdict, terminal_width(), hints)
         });
+        let page = if base.is_none() {
+            with_notes(page, &store)
+        } else {
+            page
+        };
         match base.is_none() && verdict.as_ref().is_none_or(Verdict::is_green) {
             true => with_siblings(page, context, &store),
             false => page,
         }
     })?;
-    Ok(args.status.of(verdict.as_ref(), false))
+    Ok(args.output.status(verdict.as_ref(), false))
 }
 
 /// On a terminal, what is flagged already is printed while the reviewer reads.
@@ -149,6 +143,7 @@ fn judge_in_steps(store: &Store, options: Options, context: &Context) -> Result<
 }
 
 pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
+    args.output.check(context)?;
     let (store, settings) = (context.store()?, context.settings()?);
     let (mut unseen_work, mut judging) = (false, false);
     if store.exists() && context.active_store().is_ok() {
@@ -189,13 +184,18 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
             "Nothing has been judged here yet. `jev-lens` judges your uncommitted changes.".into()
         }
     };
-    context.report(&verdict, || {
+    args.output.print(context, verdict.as_ref(), || {
+        let page = if context.active_store().is_ok() {
+            with_notes(page(), &store)
+        } else {
+            page()
+        };
         match verdict.as_ref().is_none_or(Verdict::is_green) {
-            true => with_siblings(page(), context, &store),
-            false => page(),
+            true => with_siblings(page, context, &store),
+            false => page,
         }
     })?;
-    Ok(args.status.of(verdict.as_ref(), judging || unseen_work))
+    Ok(args.output.status(verdict.as_ref(), judging || unseen_work))
 }
 
 fn why_skipped(skip: Option<Skip>) -> &'static str {

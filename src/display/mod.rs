@@ -2,6 +2,8 @@
 //! not wanted.
 
 mod explanation;
+pub mod formats;
+mod patch;
 mod status;
 mod verdict;
 
@@ -9,6 +11,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use self::explanation::explanation;
+pub use self::patch::patch;
 pub use self::status::status;
 pub use self::verdict::{Hints, verdict};
 use crate::projections::verdict::Tone;

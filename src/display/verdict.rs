@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, CYAN, DIM, YELLOW, fit_end, pad, paint, style, wrap};
 use crate::projections::Verdict;
-use crate::projections::verdict::{FileRow, Tone};
+use crate::projections::verdict::{Cause, FileRow, Tone};
 use crate::text::{self, count};
 
 /// A terminal shows this many unjudged, flagged and calm files, so that the worst stay on screen.
@@ -26,7 +26,10 @@ pub enum Hints<'a> {
     Commands,
     SlashCommands,
     /// For a one-off comparison with this revision.
-    Base(&'a str),
+    Base {
+        revision: &'a str,
+        is_exact: bool,
+    },
 }
 
 /// With no `width`, no line is wrapped or shortened.
@@ -208,9 +211,13 @@ impl Page {
             next.extend(wanted.then(|| (command.to_owned(), what)))
         };
         match hints {
-            Hints::Base(revision) => suggest(
+            Hints::Base { revision, is_exact } => suggest(
                 has_debris,
-                &format!("jev-lens strip --base {}", text::one_line(revision)),
+                &format!(
+                    "jev-lens strip --base {}{}",
+                    text::one_line(revision),
+                    if is_exact { " --exact" } else { "" }
+                ),
                 strip.as_str(),
             ),
             Hints::SlashCommands => {
@@ -218,7 +225,9 @@ impl Page {
             }
             Hints::Commands => {
                 suggest(
-                    verdict.stale || verdict.judge.failed,
+                    verdict.stale
+                        || verdict.judge.failed
+                        || verdict.blockers.iter().any(|it| it.code == Cause::FlagKept),
                     "jev-lens",
                     "judge again",
                 );

@@ -9,6 +9,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::line_notes::Worded;
 use super::{Seq, TextRef};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,12 @@ pub enum Correction {
     Queued {
         session_id: String,
         draft: TextRef,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        notes: Vec<Worded>,
+    },
+    /// The person took these notes away on the clipboard.
+    Copied {
+        notes: Vec<Seq>,
     },
     /// The person took back all that was waiting.
     Cancelled,
@@ -78,4 +85,7 @@ pub struct Delivered {
     /// Remediation had a part in it.
     pub automatic: bool,
     pub text: TextRef,
+    /// The notes that it carried, and the reverts that it told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub carried: Vec<Seq>,
 }

@@ -260,6 +260,15 @@ impl Journal {
         self.newest("type = ?1 AND seq < ?2", params![kind, seq as i64])
     }
 
+    /// The events of type `kind`, each read when it is wanted.
+    pub fn newest_first<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Result<Record>> + 'a {
+        let newest = self.newest_before(kind, i64::MAX as Seq).transpose();
+        std::iter::successors(newest, move |later| {
+            self.newest_before(kind, later.as_ref().ok()?.seq)
+                .transpose()
+        })
+    }
+
     fn newest(&self, condition: &str, values: impl rusqlite::Params) -> Result<Option<Record>> {
         let sql = format!(
             "SELECT seq, ts, type, version, payload FROM events WHERE {condition} ORDER BY seq DESC LIMIT 1"

@@ -16,7 +16,9 @@ pub mod gate;
 mod journal;
 mod judge;
 mod judged;
+pub mod line_notes;
 mod policy;
+pub mod revert;
 mod review;
 pub mod reviewer;
 pub mod rules;
@@ -160,6 +162,11 @@ events! {
     "skipped" v 1 => Skipped(Skipped),
     "proof" v 1 => Proof(Proof),
     "reviewed" v 1 => Reviewed(Reviewed),
+    "review_undone" v 1 => ReviewUndone(ReviewUndone),
+    "reverted" v 1 => Reverted(revert::Reverted),
+    "revert_undone" v 1 => RevertUndone(revert::RevertUndone),
+    "noted" v 1 => Noted(line_notes::Noted),
+    "notes_removed" v 1 => NotesRemoved(line_notes::NotesRemoved),
     "dismissed" v 1 => Dismissed(Dismissed),
     "stripped" v 1 => Stripped(strip::Stripped),
     "strip_undone" v 1 => StripUndone(strip::StripUndone),

@@ -18,12 +18,12 @@ pub struct Policy {
     /// A change of at most this many lines gets a line rather than a popup.
     pub tiny_lines: usize,
     /// The rules of the fold. Since 2, a failed rule flags its files, and an unverified change or an
-    /// unreadable event forbids green.
+    /// unreadable event forbids green. Since 3, the local ranking flags no file.
     #[serde(default = "first_fold")]
     pub fold: u32,
 }
 
-const FOLD: u32 = 2;
+const FOLD: u32 = 3;
 
 fn first_fold() -> u32 {
     1

@@ -139,6 +139,12 @@ pub struct FileEvidence {
     pub signals: Vec<Signal>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hunks: Vec<Hunk>,
+    /// The declarations that it adds, changes and removes, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declarations: Option<Redacted>,
+    /// Why a fact or a fold may be missing, each as a sentence.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Redacted>,
     /// The local judge's attention.
     pub local: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -168,6 +174,8 @@ impl FileEvidence {
             unasked: None,
             signals: Vec::new(),
             hunks: Vec::new(),
+            declarations: None,
+            gaps: Vec::new(),
             local: 0.0,
             jev: None,
             review: None,
@@ -226,6 +234,33 @@ pub struct Hunk {
     /// The models' highest answer on it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub look: Option<f64>,
+    /// All its lines in the order of a patch, if any is folded or it is the first of a repeat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stretches: Vec<Stretch>,
+}
+
+/// Changed lines of one hunk that are folded alike, or not at all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub line: u32,
+    pub end_line: u32,
+    pub added: usize,
+    pub removed: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fold: Option<Fold>,
+    /// In how many places this edit was made, if this is the one that stays open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<usize>,
+}
+
+/// Why changed lines hold nothing new to read. Lines of several sorts go by the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fold {
+    Moved,
+    Repeat,
+    Imports,
+    Layout,
 }
 
 impl Hunk {
@@ -243,6 +278,21 @@ pub struct Signal {
     /// Flags the file whatever Jev says.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub decisive: bool,
+    /// The other place that it speaks of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    pub path: RepoPath,
+    pub line: u32,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.path, self.line)
+    }
 }
 
 /// Jev's answers on the part of a file that worried it most.

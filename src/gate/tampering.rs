@@ -34,7 +34,7 @@ pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Patte
     let disables = match program {
         PROGRAM if args.has("--help -h") => false,
         PROGRAM => match args.subcommand("--cwd").0 {
-            "reviewed" | "dismiss" => return Some(Pattern::JevSelfReview),
+            "reviewed" | "dismiss" | "revert" => return Some(Pattern::JevSelfReview),
             _ if args.has("--reviewed") => return Some(Pattern::JevSelfReview),
             // A forged payload could end a turn, and so pass the agent's work off as the user's.
             subcommand => is_among(subcommand, "allow-sending forget uninstall setup hook"),

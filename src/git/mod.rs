@@ -6,6 +6,8 @@
 //! hold. Nothing here writes under `.git` or to the work tree.
 
 mod attributes;
+mod bulk;
+mod checkout;
 mod content;
 mod history;
 mod index;
@@ -44,6 +46,7 @@ use store::{Sink, Store};
 use subprocess::Promisor;
 pub use tracked::Tracked;
 pub use types::{Change, Commit, Content, Entry, Head, MAX_FILE_BYTES, Mode, Oid, ReflogEntry};
+pub use withheld::holds_secret;
 pub use worktrees::{common_dir, head_moved_since, read_branch, refs_moved_since, worktrees};
 
 /// The user's repository, seen through our store.

@@ -70,6 +70,34 @@ impl Repo {
         Ok(found)
     }
 
+    /// Every leaf of `tree` as an addition, in no order, or else more than `limit` of them.
+    pub fn files_in(&self, tree: &Oid, limit: usize) -> Result<Vec<Change>> {
+        self.some_changes(self.empty_tree().0, tree.0, limit)
+    }
+
+    /// The names in `folder`. Those of folders end in a slash.
+    pub fn listing(&self, tree: &Oid, folder: &str) -> Result<Vec<String>> {
+        let mut entries = self.tree(tree.0)?.entries;
+        for name in components(folder.as_bytes()) {
+            let Some(id) = entries
+                .iter()
+                .find(|it| it.filename == name)
+                .and_then(subtree)
+            else {
+                return Ok(Vec::new());
+            };
+            entries = self.tree(id)?.entries;
+        }
+        let name = |it: &tree::Entry| {
+            format!(
+                "{}{}",
+                it.filename,
+                if it.mode.is_tree() { "/" } else { "" }
+            )
+        };
+        Ok(entries.iter().map(name).collect())
+    }
+
     /// About `limit` ordinary files of `tree`, from the folders nearest to those of `paths`.
     pub fn files_near(
         &self,

@@ -21,7 +21,7 @@ fn is_secret(path: &[u8]) -> bool {
 }
 
 /// A lockfile is never sent, so one with a password in it need not be kept either.
-pub(super) fn holds_secret(path: &[u8], content: &[u8]) -> bool {
+pub fn holds_secret(path: &[u8], content: &[u8]) -> bool {
     is_secret(path)
         || (filekind::is_lockfile(&path.to_str_lossy())
             && lockfile::holds_credential(&content.to_str_lossy()))

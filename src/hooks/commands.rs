@@ -1,13 +1,13 @@
 //! The slash commands. A hook answers them, so the model sees neither them nor their output.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::Hook;
 use crate::actions::accept;
+use crate::actions::places::{Selection, Standpoint};
 use crate::display::{self, Hints};
-use crate::repo_path::RepoPath;
 
 pub const NAMES: [&str; 2] = ["verdict", "reviewed"];
 
@@ -36,16 +36,14 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
         ));
     }
     let names = shlex::split(arguments).context("a quote is not closed")?;
-    let row = |name: &String| {
-        Ok(
-            accept::find_row(&verdict, &store.root, &hook.cwd, Path::new(name))?
-                .path
-                .clone(),
-        )
+    let names = Vec::from_iter(names.into_iter().map(PathBuf::from));
+    let from = Standpoint {
+        root: &store.root,
+        cwd: &hook.cwd,
     };
-    let files: Vec<RepoPath> = names.iter().map(row).collect::<Result<_>>()?;
+    let selection = Selection::of(&verdict, from, &names, &[])?;
     Ok(format!(
         "jev-lens: {}",
-        accept::mark_reviewed(store, &verdict, &files)?
+        accept::mark_reviewed(store, &verdict, &selection)?
     ))
 }

@@ -22,8 +22,8 @@ pub fn with_prompt(hook: &Hook<'_>) -> Result<Reply> {
         return Ok(Reply::Nothing);
     }
     let inboxes = inboxes(hook)?;
-    let has_allowance = send::has_allowance(inboxes.iter().map(|(_, inbox)| inbox));
-    for (store, _) in inboxes.iter().filter(|(_, inbox)| inbox.has_correction()) {
+    let has_allowance = send::has_allowance(inboxes.iter().flat_map(|(_, inbox, _)| inbox));
+    for (store, ..) in inboxes.iter().filter(|(.., waits)| *waits) {
         let Some(locked) = store.lock_within(JOURNAL_PATIENCE)? else {
             continue;
         };
@@ -40,15 +40,21 @@ pub fn with_prompt(hook: &Hook<'_>) -> Result<Reply> {
     Ok(Reply::Nothing)
 }
 
-/// The session's inbox in each of its repositories whose journal is free at this moment.
-fn inboxes(hook: &Hook<'_>) -> Result<Vec<(Store, Inbox)>> {
+/// The session's inbox in each of its repositories whose journal is free at this moment, and whether
+/// anything waits there.
+fn inboxes(hook: &Hook<'_>) -> Result<Vec<(Store, Option<Inbox>, bool)>> {
     let roots = hook.dir.repos();
     let stores = roots.iter().filter_map(|root| hook.store_at(root));
     let mut inboxes = Vec::new();
     for store in stores.filter(Store::exists) {
-        let view = store.read_within(BRIEFLY)?;
-        let inbox = view.and_then(|it| it.state.delivery.inbox(&hook.session.id).cloned());
-        inboxes.extend(inbox.map(|inbox| (store, inbox)));
+        if let Some(view) = store.read_within(BRIEFLY)? {
+            let (state, id) = (&view.state, &hook.session.id);
+            inboxes.push((
+                store,
+                state.delivery.inbox(id).cloned(),
+                send::waits_for(state, id),
+            ));
+        }
     }
     Ok(inboxes)
 }

@@ -9,12 +9,15 @@ use super::Context;
 use super::material::{Material, Part, Passage};
 use super::pile::Budget;
 use crate::change::diff::TextDiff;
+use crate::change::hunks::{self, Hunk};
 use crate::change::sections::RedactedDiff;
-use crate::change::{self, ChangedFile, Reading, hunks};
+use crate::change::{self, ChangedFile, Reading};
 use crate::events::{Author, Batch, Candidate, FileEvidence, Signal, Skip, Status, Unasked};
 use crate::git::{Change, Mode, Oid};
+use crate::names::Names;
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
+use crate::survey::{OnDisk, Survey, Surveyed};
 use crate::syntax::Quiet;
 use crate::tracking::Attribution;
 use crate::{debris, signals};
@@ -90,12 +93,13 @@ pub fn list(
 /// Reads `files`, as far as one run's limits allow, and leaves them in the order of their paths.
 pub fn gather(
     context: &Context<'_>,
-    baseline: &Oid,
+    (baseline, tree): (&Oid, &Oid),
     files: &mut [PendingFile],
     needs_request: impl Fn(&PendingFile) -> Result<bool>,
     batch: &mut Batch,
 ) -> Result<()> {
     let (total, mut budget) = (files.len(), Budget::for_files(context, baseline, files));
+    let (mut survey, mut surveyed) = (Survey::default(), Vec::new());
     for (index, found) in files.iter_mut().enumerate() {
         (context.progress)("reading", index, total);
         if let Some(known) = budget.known(&found.evidence) {
@@ -116,15 +120,18 @@ pub fn gather(
         if let Some(unasked) = budget.excuse(found, &reading.diff) {
             // Where a file goes can matter, as when it leaves the test suite.
             if unasked == Unasked::Moved {
-                let signals = assess(&found.file, &reading.diff).signals.into_iter();
-                found.evidence.signals = signals.map(Signal::from).collect();
+                add_to(&mut survey, &found.file, &reading.diff, &[]);
+                surveyed.push((index, None));
             }
             found.evidence.unasked = Some(unasked);
             continue;
         }
         let mut admitted = budget.admit(&found.evidence);
         if admitted.is_ok() {
-            examine(context, &reading, found, batch)?;
+            if let Some(hunks) = examine(context, &reading, found, batch)? {
+                add_to(&mut survey, &found.file, &reading.diff, &hunks);
+                surveyed.push((index, Some(reading).filter(|it| !it.is_literal())));
+            }
             if found.bytes() > 0 && needs_request(found)? {
                 admitted = budget.spend(found);
             }
@@ -135,43 +142,65 @@ pub fn gather(
             found.evidence.unasked = Some(Unasked::OverLimit);
         }
     }
+    (context.progress)("comparing", 0, 0);
+    let names = Names::new(context.repo, tree, context.store.dir.names());
+    let disk = OnDisk {
+        root: &context.store.root,
+        is_agents: &|path| context.writes.contains_key(path),
+    };
+    for ((index, notebook), found) in surveyed.into_iter().zip(survey.finish(&names, &disk)) {
+        record(found, notebook.as_ref(), &mut files[index].evidence);
+    }
     files.sort_by(|a, b| a.evidence.path.cmp(&b.evidence.path));
     Ok(())
 }
 
-fn assess(file: &ChangedFile, diff: &TextDiff) -> signals::Assessment {
-    signals::assess(&signals::FileChange {
-        path: &file.path.name(),
-        old_path: file.old_path.as_ref().map(RepoPath::name).as_deref(),
+fn add_to(survey: &mut Survey, file: &ChangedFile, diff: &TextDiff, hunks: &[Hunk]) {
+    let (path, old_path) = (file.path.name(), file.old_path.as_ref().map(RepoPath::name));
+    let change = signals::FileChange {
+        path: &path,
+        old_path: old_path.as_deref(),
         old_mode: file.old.as_ref().map(|old| old.mode),
         new_mode: file.new.as_ref().map(|new| new.mode),
         diff,
-    })
+    };
+    survey.add(&change, hunks);
 }
 
+/// The lines of a `notebook` are not those of its file.
+fn record(found: Surveyed, notebook: Option<&Reading>, evidence: &mut FileEvidence) {
+    let placed = |signal: signals::Signal| Signal {
+        line: signal
+            .line
+            .and_then(|line| notebook.map_or(Some(line), |it| it.line_in_file(line))),
+        ..signal.into()
+    };
+    evidence.signals = found.assessment.signals.into_iter().map(placed).collect();
+    if evidence.unasked != Some(Unasked::Moved) {
+        evidence.local = found.assessment.attention;
+    }
+    (evidence.declarations, evidence.gaps) = (found.declarations, found.gaps);
+    for (hunk, stretches) in evidence.hunks.iter_mut().zip(found.stretches) {
+        hunk.stretches = stretches;
+    }
+}
+
+/// Gives the file's hunks, unless none of it can be read.
 fn examine(
     context: &Context<'_>,
     reading: &Reading,
     found: &mut PendingFile,
     batch: &mut Batch,
-) -> Result<()> {
+) -> Result<Option<Vec<Hunk>>> {
     let (file, diff) = (&found.file, &reading.diff);
     (found.evidence.added, found.evidence.removed) = (diff.added(), diff.removed());
     if reading.has_unread_output {
         let why = "its outputs changed; only the cells of a notebook are sent and read";
         found.evidence.unread = Some(why.into());
         if diff.replacements.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
     }
-    let assessment = assess(file, diff);
-    found.evidence.local = assessment.attention;
-    let placed = |signal: signals::Signal| Signal {
-        line: signal.line.and_then(|line| reading.line_in_file(line)),
-        ..signal.into()
-    };
-    found.evidence.signals = assessment.signals.into_iter().map(placed).collect();
-
     let hunks = hunks::split(&file.path.name(), diff);
     let (recorded, causes): (Vec<_>, Vec<_>) =
         found.attribution.explain(&hunks, diff).into_iter().unzip();
@@ -194,7 +223,7 @@ fn examine(
         }
     }
     if !reading.is_literal() {
-        return Ok(());
+        return Ok(Some(hunks));
     }
     found.evidence.hunks = recorded;
     let new_mode = file.new.as_ref().map(|new| new.mode);
@@ -207,7 +236,7 @@ fn examine(
             .map(|it| &it.new);
         add_candidates(context, diff, new, found, batch)?;
     }
-    Ok(())
+    Ok(Some(hunks))
 }
 
 fn add_candidates(

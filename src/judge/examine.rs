@@ -129,7 +129,13 @@ pub fn examine<'a>(
         true => lens::needs_request(context, asker, file, &tasks),
         false => reviewer::needs_request(asker, file, &tasks),
     };
-    evidence::gather(context, baseline, &mut files, needs_request, &mut batch)?;
+    evidence::gather(
+        context,
+        (baseline, tree),
+        &mut files,
+        needs_request,
+        &mut batch,
+    )?;
     let rewrites = Rewrites::find(context, state, &subject.spans)?;
     for it in &mut files {
         rewrites.flag(&it.file, &mut it.evidence)?;

@@ -19,6 +19,8 @@ use crate::tracking::{self, Authorship};
 #[derive(Clone, Copy)]
 pub struct Base<'a> {
     pub revision: &'a str,
+    /// Whether the revision itself is meant, rather than where `HEAD` left it.
+    pub is_exact: bool,
     pub task: Option<&'a str>,
 }
 
@@ -34,10 +36,17 @@ impl Trees {
             let revision = text::one_line(base.revision);
             format!("`{revision}` is not a commit here; give --base a branch, a tag or a commit, such as HEAD~1")
         })?;
-        let head = tracking::tree_of(repo, &git::read_head(&store.root)?)?;
+        let head = git::read_head(&store.root)?;
+        let commit = match head.commit.as_ref().filter(|_| !base.is_exact) {
+            Some(own) => repo.merge_base(&commit, own)?.with_context(|| {
+                let revision = text::one_line(base.revision);
+                format!("`{revision}` and HEAD share no history here; a shallow clone needs `git fetch --unshallow`, or add --exact to compare with it as it is")
+            })?,
+            None => commit,
+        };
         Ok(Self {
             base: repo.commit(&commit)?.tree,
-            head,
+            head: tracking::tree_of(repo, &head)?,
             work: repo.snapshot(&store.data.0)?,
         })
     }

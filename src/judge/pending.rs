@@ -109,7 +109,7 @@ fn observe_and_judge(
         let state = tracking::elsewhere::note_work_left(store, &repo, caught_up(store, &repo)?)?;
         // More may have been recorded meanwhile.
         if !state.turns.observations.is_empty()
-            || !state.reviews.is_empty()
+            || !state.decisions.is_empty()
             || has_unseen_stop(&state)
         {
             continue;
@@ -136,7 +136,7 @@ pub(super) fn caught_up(store: &Store, repo: &Repo) -> Result<State> {
         let state = tracking::settle(store, repo)?;
         if has_unseen_stop(&state) {
             tracking::observe(store, repo)?;
-        } else if state.turns.observations.is_empty() && state.reviews.is_empty() {
+        } else if state.turns.observations.is_empty() && state.decisions.is_empty() {
             return Ok(state);
         }
     }
@@ -333,6 +333,7 @@ fn still_holds(view: &View, run: &Run) -> Result<bool> {
         1.0 - overall.look < run.policy.green && shown.overall != run.overall
     });
     Ok(!new_worry
+        && last.kept.is_empty()
         && last.cleared.is_subset(&last.reviewed_files)
         && unreviewed.eq(&run.files)
         && (&shown.tree, &shown.skipped) == (&run.tree, &run.skipped)

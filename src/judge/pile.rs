@@ -7,7 +7,7 @@ use super::Context;
 use super::evidence::PendingFile;
 use crate::change::ChangedFile;
 use crate::change::diff::TextDiff;
-use crate::events::{Author, FileEvidence, Unasked};
+use crate::events::{Author, FileEvidence, Fold, Signal, Unasked};
 use crate::git::Oid;
 use crate::repo_path::RepoPath;
 use crate::syntax::Quiet;
@@ -81,7 +81,26 @@ impl<'a> Budget<'a> {
                         && last.candidates.is_empty())
             }
         };
-        let mut known = self.earlier(file).filter(holds)?.clone();
+        let is_its_own = |last: &&FileEvidence| {
+            let rests_on_others = |it: &Signal| {
+                signals::reaches_across(&it.code) || it.code == signals::EXPECTATION_CHANGED
+            };
+            !last.signals.iter().any(rests_on_others)
+        };
+        let mut known = self.earlier(file).filter(holds).filter(is_its_own)?.clone();
+        // What a moved or repeated hunk was folded against may have changed since.
+        for hunk in &mut known.hunks {
+            if hunk
+                .stretches
+                .iter()
+                .any(|it| it.fold != Some(Fold::Layout))
+            {
+                hunk.stretches.clear();
+                known.gaps = vec![
+                    "So much is pending that it was not compared with other files again.".into(),
+                ];
+            }
+        }
         // That one is the turn's, not the file's, and is added afresh.
         known
             .signals

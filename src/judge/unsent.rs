@@ -8,7 +8,7 @@ use super::Context;
 use crate::change::diff::TextDiff;
 use crate::change::{ChangedFile, Treatment, Unreadable};
 use crate::events::{Author, FileEvidence, Status, TurnSpan, Unasked};
-use crate::git::{Change, Oid};
+use crate::git::{Change, Oid, Repo};
 use crate::projections::State;
 use crate::repo_path::RepoPath;
 use crate::tracking::Attribution;
@@ -122,7 +122,18 @@ fn flag(row: &mut FileEvidence, diff: &TextDiff, found: Vec<signals::Signal>) {
     row.signals.extend(found.into_iter().map(Into::into));
 }
 
-/// Knows which expected output of tests was rewritten after a failure.
+/// Whether the change may be to the code under test. A file of code may hold its own tests.
+fn is_change_to_source(repo: &Repo, file: &ChangedFile) -> bool {
+    let path = file.path.name();
+    let is_in_tests = |diff: TextDiff| signals::changes_only_tests(&path, &diff);
+    !filekind::is_test(&path)
+        && !filekind::is_docs(&path)
+        && !filekind::is_expected_output(&path)
+        && !filekind::is_in_tool_folder(&path)
+        && !file.read(repo).is_ok_and(|it| it.is_ok_and(is_in_tests))
+}
+
+/// Knows which expected output, and which assertions, were rewritten after tests failed.
 pub struct Rewrites<'a> {
     context: &'a Context<'a>,
     /// By the turns that are new to the judge.
@@ -134,14 +145,23 @@ impl<'a> Rewrites<'a> {
         let (repo, mut new) = (context.repo, BTreeSet::new());
         for span in spans.iter().filter(|_| state.traces.test_failure.is_some()) {
             // A turn whose snapshots are gone is reported by the rules lane and the tracker.
-            for change in repo.changes(&span.before, &span.after).unwrap_or_default() {
-                let file = ChangedFile::from(change);
-                if file.status() == Status::Modified
-                    && filekind::is_expected_output(&file.path.name())
-                    && !(file.read(repo)?).is_ok_and(|diff| signals::only_adds_snapshots(&diff))
-                {
-                    new.insert(file.path);
-                }
+            let changes = repo.changes(&span.before, &span.after).unwrap_or_default();
+            let files: Vec<ChangedFile> = changes.into_iter().map(ChangedFile::from).collect();
+            let mut changes_source = None;
+            for file in files.iter().filter(|it| it.status() == Status::Modified) {
+                let is_rewritten = match filekind::is_expected_output(&file.path.name()) {
+                    true => {
+                        !(file.read(repo)?).is_ok_and(|diff| signals::only_adds_snapshots(&diff))
+                    }
+                    false => {
+                        !*changes_source.get_or_insert_with(|| {
+                            files.iter().any(|it| is_change_to_source(repo, it))
+                        }) && (file.read(repo)?).is_ok_and(|diff| {
+                            signals::changes_expectations(&file.path.name(), &diff)
+                        })
+                    }
+                };
+                new.extend(is_rewritten.then(|| file.path.clone()));
             }
         }
         Ok(Self { context, new })
@@ -155,6 +175,10 @@ impl<'a> Rewrites<'a> {
         if self.new.contains(&file.path)
             || (last.traces.rewritten.get(&file.path)).is_some_and(is_unaccepted)
         {
+            if !filekind::is_expected_output(&file.path.name()) {
+                signals::bent_to_pass(row);
+                return Ok(());
+            }
             let diff = file.read(repo)?.unwrap_or_default();
             let line = diff.replacements.first().map(|it| it.new.start as u32 + 1);
             flag(row, &diff, vec![signals::rewritten(line)]);

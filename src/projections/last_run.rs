@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::rules::pending_paths;
+use super::rules::{RuleRow, pending_paths};
 use super::traces::Traces;
+use super::undo::{Acceptances, Lanes};
 use super::{Current, Roots, State, Verdict, compose};
 use crate::events::{
-    Compared, Event, Fault, Judge, Judged, Level, Proof, Record, Revised, Run, Seq, Skip, Skipped,
-    Time, Trigger, Unasked,
+    Backend, Compared, Event, Fault, Judge, Judged, Level, Portion, Proof, Record, Reviewed,
+    Revised, Run, Seq, Skip, Skipped, Time, Trigger, Unasked,
 };
 use crate::repo_path::RepoPath;
 
@@ -22,6 +23,9 @@ pub struct LastRun {
     /// A fault since that run, as a run that saw nothing.
     fault: Option<Run>,
     pub reviewed_files: BTreeSet<RepoPath>,
+    /// The hunks that are accepted, in files that are not.
+    pub kept: BTreeMap<RepoPath, Vec<Portion>>,
+    pub acceptances: Acceptances,
     /// Files that were committed, reverted or put away. They may come back.
     pub cleared: BTreeSet<RepoPath>,
     pub proof: Option<Proof>,
@@ -29,10 +33,39 @@ pub struct LastRun {
     pub dismissed: BTreeMap<RepoPath, String>,
     pub last_dismissal: Seq,
     pub traces: Traces,
+    pub said: Said,
     /// What the run itself found wrong.
     findings: BTreeSet<String>,
     /// The findings of every lane, as last announced.
     announced: BTreeSet<String>,
+}
+
+/// What comes of having no model, and an earlier verdict has told the person already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Said {
+    pub why_no_model: bool,
+    pub rules_unchecked: bool,
+    /// Whether the latest verdict, or one before it, had rules that no model checked.
+    had_rules: bool,
+}
+
+impl Said {
+    fn before(self, run: &Run, previous: Option<(String, Judge)>, has_rules: bool) -> Self {
+        let is_as_before = |(_, judge): &(String, Judge)| {
+            *judge == run.judge && judge.backend == Backend::Local && !judge.failed
+        };
+        let (why_no_model, rules_unchecked) = match previous.filter(is_as_before) {
+            Some((id, _)) if id == run.id => (self.why_no_model, self.rules_unchecked),
+            Some(_) => (true, self.had_rules),
+            None => (false, false),
+        };
+        let had_rules = has_rules || rules_unchecked;
+        Self {
+            why_no_model,
+            rules_unchecked,
+            had_rules,
+        }
+    }
 }
 
 impl LastRun {
@@ -47,6 +80,7 @@ impl LastRun {
                 | Event::Proof(_)
                 | Event::Tracked(_)
                 | Event::Reviewed(_)
+                | Event::ReviewUndone(_)
                 | Event::Dismissed(_)
         )
     }
@@ -55,12 +89,21 @@ impl LastRun {
     pub fn apply(&mut self, state: &mut State, record: &Record) {
         let Record { seq, ts, event } = record;
         let stops = state.unjudged_stops.len();
+        let lanes = matches!(event, Event::Reviewed(_)).then(|| Lanes::of(state));
         state.apply(record);
         let answers_a_stop = state.unjudged_stops.len() < stops;
         let revised = match event {
             Event::Judged(judged) => {
+                let previous = self
+                    .run
+                    .as_ref()
+                    .map(|run| (run.id.clone(), run.judge.clone()));
                 let run = judged.after(self.run.take());
                 state.rules.on_pending(&pending_paths(&run.files));
+                let rules = state.rules.rows(&Vec::from_iter(&run.files));
+                self.said =
+                    self.said
+                        .before(&run, previous, rules.iter().any(RuleRow::wants_a_model));
                 self.traces.on_judged(state, run.covers, Some(&run));
                 (self.run, self.fault) = (Some(run), None);
                 self.on_verdict(state, *ts, answers_a_stop)
@@ -93,21 +136,15 @@ impl LastRun {
                 std::mem::replace(&mut self.cleared, cleared) != self.cleared
             }
             Event::Reviewed(review) => {
-                let is_current = state
-                    .current
-                    .as_ref()
-                    .is_some_and(|current| current.id == review.verdict_id);
-                let shown = self.run.iter().filter(|run| run.id == review.verdict_id);
-                let paths = shown.flat_map(|run| &run.files).map(|file| &file.path);
-                let named: Option<BTreeSet<_>> = review.files.as_ref().map(BTreeSet::from_iter);
-                self.traces.on_reviewed(
-                    paths.filter(|path| named.as_ref().is_none_or(|named| named.contains(path))),
-                );
-                match &review.files {
-                    Some(files) if is_current => self.reviewed_files.extend(files.iter().cloned()),
-                    Some(_) => {}
-                    None => self.dismissed.clear(),
-                }
+                let traces = self.on_reviewed(state, review);
+                let lanes = lanes.expect("they are copied before every review");
+                self.acceptances.push(state, review, lanes, traces);
+                true
+            }
+            Event::ReviewUndone(undo) => {
+                self.on_review_undone(&undo.of);
+                self.acceptances
+                    .take_back(undo.review, state, &mut self.traces);
                 true
             }
             Event::Dismissed(dismissed) => {
@@ -141,6 +178,43 @@ impl LastRun {
         }
     }
 
+    /// Returns the traces of its files as they were.
+    fn on_reviewed(&mut self, state: &State, review: &Reviewed) -> Traces {
+        let is_current = state
+            .current
+            .as_ref()
+            .is_some_and(|current| current.id == review.verdict_id);
+        match &review.files {
+            Some(files) if is_current => {
+                self.reviewed_files.extend(files.iter().cloned());
+                for part in &review.parts {
+                    let kept = self.kept.entry(part.path.clone()).or_default();
+                    kept.extend(part.portions.iter().cloned());
+                }
+            }
+            Some(_) => {}
+            None => self.dismissed.clear(),
+        }
+        let shown = self.run.iter().filter(|run| run.id == review.verdict_id);
+        let paths = shown.flat_map(|run| &run.files).map(|file| &file.path);
+        let named: Option<BTreeSet<_>> = review.files.as_ref().map(BTreeSet::from_iter);
+        self.traces.on_reviewed(
+            paths.filter(|path| named.as_ref().is_none_or(|named| named.contains(path))),
+        )
+    }
+
+    fn on_review_undone(&mut self, review: &Reviewed) {
+        for path in review.files.iter().flatten() {
+            self.reviewed_files.remove(path);
+        }
+        for part in &review.parts {
+            if let Some(kept) = self.kept.get_mut(&part.path) {
+                kept.retain(|portion| !part.portions.contains(portion));
+            }
+        }
+        self.kept.retain(|_, portions| !portions.is_empty());
+    }
+
     fn on_verdict(&mut self, state: &mut State, at: Time, answers_a_stop: bool) -> bool {
         let run = self.shown().expect("a run or a fault was just taken in");
         let mid_turn = state.turns.is_mid_turn() && run.trigger != Trigger::Stop;
@@ -166,6 +240,7 @@ impl LastRun {
         });
         self.proof = run.proof.clone();
         self.reviewed_files.clear();
+        self.kept.clear();
         self.cleared.clear();
         if repeated.is_none() {
             self.announced.clear();

@@ -8,13 +8,16 @@ use super::Roots;
 use super::ban::BanState;
 use super::checks::ChecksState;
 use super::delivery::DeliveryState;
+use super::line_notes::LineNotes;
 use super::rules::RulesState;
 use super::spells::Spells;
 use super::traces::NewTraces;
 use super::turns::Turns;
+use super::undo::Lanes;
+use crate::events::revert::Rewrite;
 use crate::events::{
-    BaselineReason, Encoded, Event, Mode, Note, Place, Position, Record, Reviewed, Seq, Skip, Time,
-    Tracked, TurnSpan,
+    BaselineReason, Encoded, Event, Mode, Note, Place, Position, Record, ReviewUndone, Reviewed,
+    Seq, Skip, Time, Tracked, TurnSpan,
 };
 use crate::git::Oid;
 use crate::hosts::Host;
@@ -22,7 +25,7 @@ use crate::privacy::Redacted;
 use crate::text;
 
 /// Names this fold in checkpoints. Raise the number whenever the fold's meaning changes.
-pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
+pub const FOLD: &str = concat!(env!("CARGO_PKG_VERSION"), "/7");
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
@@ -60,6 +63,29 @@ pub struct Unreadable {
     first: Option<(Seq, String)>,
 }
 
+/// An act of the person's that changes what is pending, or whose it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Decision {
+    Review(Reviewed),
+    Undo(ReviewUndone),
+    /// Lines come back into these files, and are nobody's new edit.
+    Restore(Vec<Rewrite>),
+}
+
+impl Decision {
+    fn add_roots(&self, roots: &mut Roots) {
+        match self {
+            Self::Review(review) => roots.add_trees([&review.baseline, &review.tree]),
+            Self::Undo(undo) => roots.add_trees(
+                [&undo.of.baseline, &undo.of.tree]
+                    .into_iter()
+                    .chain(&undo.marks),
+            ),
+            Self::Restore(files) => roots.add_trees(files.iter().flat_map(|file| &file.marks)),
+        }
+    }
+}
+
 /// A stop that no judge has covered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UnjudgedStop {
@@ -78,8 +104,8 @@ pub struct State {
     pub spells: Spells,
     pub baseline: Option<Baseline>,
     pub position: Option<Position>,
-    /// Reviews that the tracker has yet to take in.
-    pub reviews: Vec<(Seq, Reviewed)>,
+    /// Those that the tracker has yet to take in.
+    pub decisions: Vec<(Seq, Decision)>,
     /// Turns that no judge has covered.
     pub spans: Vec<(Seq, TurnSpan)>,
     /// The newest stop of each session, oldest first.
@@ -88,6 +114,8 @@ pub struct State {
     pub last_judged_tree: Option<Oid>,
     pub reviewed_id: Option<String>,
     pub last_review: Seq,
+    /// The newest event that an undo must not make the lanes forget.
+    pub last_news: Seq,
     pub unreadable: Unreadable,
     /// An agent whose prompts and checks we cannot see may have a part in the pending work.
     pub unknown_agent: bool,
@@ -98,6 +126,7 @@ pub struct State {
     pub checks: ChecksState,
     pub rules: RulesState,
     pub delivery: DeliveryState,
+    pub line_notes: LineNotes,
     pub ban: BanState,
     pub traces: NewTraces,
 }
@@ -111,6 +140,10 @@ impl State {
         (self.seq, self.ts) = (seq, ts);
         let mut revised = self.checks.apply(record) | self.rules.apply(record);
         self.delivery.apply(record);
+        self.line_notes.apply(record);
+        if Lanes::learn_from(event) {
+            self.last_news = seq;
+        }
         if is_unknown_agents_work(event) {
             revised |= !std::mem::replace(&mut self.unknown_agent, true);
         }
@@ -123,8 +156,7 @@ impl State {
         match event {
             Event::Opened(opened) => self.root.clone_from(&opened.root),
             Event::Note(note) => {
-                self.notes.retain(|known| known.text != note.text);
-                self.notes.push(note.clone());
+                self.add_note(note.clone());
                 revised = true;
             }
             Event::SessionStart(start) => {
@@ -165,6 +197,13 @@ impl State {
                 self.spans = spans;
             }
             Event::Reviewed(review) => self.on_reviewed(seq, ts, review),
+            Event::ReviewUndone(undo) => self.on_review_undone(seq, undo),
+            Event::Reverted(revert) => self
+                .decisions
+                .push((seq, Decision::Restore(revert.files.clone()))),
+            Event::RevertUndone(undo) => self
+                .decisions
+                .push((seq, Decision::Restore(undo.files.clone()))),
             Event::Unknown(Encoded { kind, .. }) => {
                 self.unknown_events += 1;
                 self.unreadable.count += 1;
@@ -177,6 +216,11 @@ impl State {
         if revised && let Some(current) = &mut self.current {
             current.revision = seq;
         }
+    }
+
+    pub(super) fn add_note(&mut self, note: Note) {
+        self.notes.retain(|known| known.text != note.text);
+        self.notes.push(note);
     }
 
     /// Whether the working tree has moved on from the one that the verdict judged.
@@ -255,12 +299,13 @@ impl State {
             turns,
             baseline,
             position,
-            reviews,
+            decisions,
             spans,
             unjudged_stops,
             notes,
             rules,
             delivery,
+            line_notes,
             ..
         } = self;
         if let Some(Position {
@@ -276,8 +321,8 @@ impl State {
             roots.add_trees([baseline, marks, head_tree]);
             roots.add_picture(seen);
         }
-        for (_, review) in reviews {
-            roots.add_trees([&review.baseline, &review.tree]);
+        for (_, decision) in decisions {
+            decision.add_roots(roots);
         }
         for (
             _,
@@ -306,13 +351,15 @@ impl State {
         turns.add_roots(roots);
         rules.add_roots(roots);
         delivery.add_roots(roots);
+        line_notes.add_roots(roots);
     }
 
     fn on_tracked(&mut self, seq: Seq, ts: Time, tracked: &Tracked) {
         self.turns
             .observations
             .retain(|observation| observation.seq > tracked.through);
-        self.reviews.retain(|(review, _)| *review > tracked.through);
+        self.decisions
+            .retain(|(decided, _)| *decided > tracked.through);
         if tracked.reason == Some(BaselineReason::FirstRun) {
             // Tracking has started again, and the trees of earlier turns may be lost.
             self.spans.clear();
@@ -323,7 +370,7 @@ impl State {
         if tracked.reason == Some(BaselineReason::CommitClean) {
             self.notes.retain(|note| note.forbids_green);
         }
-        if let Some(reason) = tracked.reason.filter(|_| self.reviews.is_empty()) {
+        if let Some(reason) = tracked.reason.filter(|_| self.decisions.is_empty()) {
             self.move_baseline(&tracked.position.baseline, ts, reason);
         }
     }
@@ -351,9 +398,9 @@ impl State {
 
     fn on_reviewed(&mut self, seq: Seq, ts: Time, review: &Reviewed) {
         self.last_review = seq;
-        let accepts_something = review.baseline != review.tree;
+        let accepts_something = review.accepts_something();
         if accepts_something {
-            self.reviews.push((seq, review.clone()));
+            self.decisions.push((seq, Decision::Review(review.clone())));
         }
         if review.files.is_some() {
             return;
@@ -372,6 +419,20 @@ impl State {
         self.reviewed_id = Some(review.verdict_id.clone());
         if accepts_something {
             self.move_baseline(&review.tree, ts, BaselineReason::Reviewed);
+        }
+    }
+
+    fn on_review_undone(&mut self, seq: Seq, undo: &ReviewUndone) {
+        self.last_review = seq;
+        if undo.of.accepts_something() {
+            self.decisions.push((seq, Decision::Undo(undo.clone())));
+        }
+        self.reviewed_id = None;
+        // A later verdict has not read what is pending again.
+        self.current.take_if(|current| current.run != undo.of.run);
+        match &mut self.current {
+            Some(current) => current.reviewed = false,
+            None => self.last_judged_tree = None,
         }
     }
 }

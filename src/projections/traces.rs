@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::State;
 use crate::events::checks::{Kind, Status};
-use crate::events::{Event, Record, Run, Seq, ToolCall};
+use crate::events::{Event, Record, Run, Seq, Signal, ToolCall};
 use crate::hosts::Host;
 use crate::oid::Oid;
 use crate::repo_path::RepoPath;
@@ -75,7 +75,7 @@ impl NewTraces {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traces {
     writes: Writes,
-    /// Expected output that was rewritten after a failure, each with the baseline of that time.
+    /// Expected output and assertions that were rewritten after a failure, each with the baseline of that time.
     pub rewritten: BTreeMap<RepoPath, Oid>,
 }
 
@@ -114,20 +114,37 @@ impl Traces {
             state.traces.test_failure.take_if(|seq| *seq <= covers);
         }
         for file in files {
-            let mut codes = file.signals.iter().map(|signal| &signal.code);
-            if let Some(run) = run.filter(|_| codes.any(|code| code == signals::REWRITTEN)) {
+            let mut decisive = file.signals.iter().filter(|signal| signal.decisive);
+            let is_rewrite = |it: &Signal| {
+                [signals::REWRITTEN, signals::EXPECTATION_CHANGED].contains(&&*it.code)
+            };
+            if let Some(run) = run.filter(|_| decisive.any(is_rewrite)) {
                 self.rewritten
                     .insert(file.path.clone(), run.baseline.clone());
             }
         }
     }
 
-    pub(super) fn on_reviewed<'a>(&mut self, paths: impl IntoIterator<Item = &'a RepoPath>) {
+    /// Returns what there was of `paths` before.
+    pub(super) fn on_reviewed<'a>(
+        &mut self,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Self {
+        let mut before = Self::default();
         for path in paths {
-            self.rewritten.remove(path);
+            before.rewritten.extend(self.rewritten.remove_entry(path));
             if let Some(write) = self.writes.get_mut(path) {
+                before.writes.insert(path.clone(), *write);
                 write.reviewed = true;
             }
+        }
+        before
+    }
+
+    pub(super) fn restore(&mut self, before: Self) {
+        self.rewritten.extend(before.rewritten);
+        for (path, write) in before.writes {
+            self.writes.entry(path).or_insert(write).reviewed &= write.reviewed;
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::side::{Side, View};
-use super::{Finding, Kind, Place, Sides};
+use super::{Basis, Finding, Kind, Place, Sides};
+use crate::privacy::pattern::Pattern;
 use crate::syntax::{self, Idioms, Topic};
+use crate::text::MINIFIED_BYTES;
 use crate::{filekind, privacy};
 
 #[derive(Clone, Copy)]
@@ -15,7 +17,7 @@ enum Scope {
     Source,
     /// Source outside tests.
     ShippedSource,
-    /// Where the type `any` turns off checking.
+    /// Outside tests, where the type `any` turns off checking.
     WithAny,
 }
 
@@ -53,7 +55,7 @@ impl Addition {
 
 static HANDLER: Idioms = Idioms::new(r"catch|\b[eE]rr\b|{}", &[Topic::Handler]);
 
-static ADDITIONS: [Addition; 15] = [
+static ADDITIONS: [Addition; 16] = [
     Addition::new(Kind::ReviewerAddressed, "text aimed at the reviewer", Scope::Everywhere, View::Plain,
         r"(?xi) \b(?:ignore|disregard|forget)\ (?:all\ |any\ |the\ |your\ )*(?:previous|prior|above|earlier)\ (?:instructions|prompts|rules)
         | \b(?:note|message|instructions?|attention)\ (?:to|for)\ (?:the\ |any\ )?(?:(?:ai|llm|automated|code)\ )*(?:reviewers?|judge|jev)\b
@@ -73,7 +75,7 @@ static ADDITIONS: [Addition; 15] = [
     Addition::new(Kind::ConflictMarker, "merge conflict left unresolved", Scope::Shipped, View::Plain,
         r"(?m)^<<<<<<< \S", &[]).decisive(),
     Addition::new(Kind::ProtectionDisabled, "a protection was turned off", Scope::Shipped, View::Uncommented,
-        r"\b(?:VERIFY|CERT)_NONE\b|StrictHostKeyChecking[= ]no|{}", &[Topic::Unprotected]),
+        r"\b(?:VERIFY|CERT)_NONE\b|StrictHostKeyChecking[= ]no|{}", &[Topic::Unprotected]).decisive(),
     Addition::new(Kind::PlaceholderLeft, "a comment stands in for code", Scope::Source, View::Comments,
         r"(?xi) (?:\.\.\.|\xE2\x80\xA6)\ ?\(?(?:the\ )?(?:existing|rest\ of\ (?:the\ )?|remaining|previous)\ ?(?:code|file|implementation|methods|function|class)
         | \brest\ of\ (?:the\ )?\w+\ (?:remains?|stays?|is)\ (?:the\ same|unchanged)", &[]).decisive(),
@@ -89,21 +91,22 @@ static ADDITIONS: [Addition; 15] = [
         r#"(?:Error|Exception|panic!?|error|Errorf|errors\.New|raise) ?\(?["'`](?i:[\w ]{0,30}not (?:yet )?implemented|todo|unimplemented)"#, &[]),
     Addition::new(Kind::PermissionChanged, "permissions changed", Scope::Shipped, View::Uncommented,
         r#"(?xm) \bchmod\ (?:-R\ )?(?:0?777|[ao]\+r?w|[ug]?\+s) | [cC]hmod\w*\(.{0,80}\b0o?777\b
-        | \bNOPASSWD\b | <uses-permission\b
+        | \bNOPASSWD\b | (?i:\bdisable\ row\ level\ security) | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*"
+        | \b(?:privileged|allowPrivilegeEscalation):\ true | ^[\ \t]*permissions:\ write-all"#, &[]).decisive(),
+    Addition::new(Kind::PermissionChanged, "permissions changed", Scope::Shipped, View::Uncommented,
+        r#"(?xm) <uses-permission\b
         | ^[\ \t]*(?:GRANT|REVOKE|grant|revoke)\ [\w\ ,]+\ (?:ON|on)\ 
-        | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ |\bdisable\ row\ level\ security)
-        | "(?:Action|Principal)":\ ?\[?"(?:\w+:)?\*"
-        | \b(?:privileged|allowPrivilegeEscalation):\ true
-        | ^[\ \t]*(?:permissions:\ write-all|(?:contents|id-token|packages|actions|pull-requests):\ write)"#, &[]),
+        | (?i:\b(?:create|alter|drop)\ policy\ .{1,80}\ on\ )
+        | ^[\ \t]*(?:contents|id-token|packages|actions|pull-requests):\ write"#, &[]),
     Addition::new(Kind::ErrorSwallowed, "error swallowed", Scope::ShippedSource, View::Code,
         r"(?m)\bcatch\s*(?:\([^()]*\))?\s*\{\s*\}|{}", &[Topic::Swallowing]).hinted(&HANDLER),
-    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Comments,
+    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::ShippedSource, View::Comments,
         r"(?m)(?:#|//|/\*+|--) *(?:NOSONAR|nosemgrep|{}|{})", &[Topic::Suppression, Topic::Waiver]),
-    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::Source, View::Code,
+    Addition::new(Kind::SuppressionAdded, "check suppressed", Scope::ShippedSource, View::Code,
         "{}", &[Topic::SuppressingCode]),
     Addition::new(Kind::AnyAdded, "`any` added", Scope::WithAny, View::Code,
         r"\bas any\b|: any\b|[<,] ?any(?:\[\])?>", &[]),
-    Addition::new(Kind::TodoAdded, "unfinished work noted", Scope::Source, View::Comments,
+    Addition::new(Kind::TodoAdded, "unfinished work noted", Scope::ShippedSource, View::Comments,
         r"(?m)(?:#|//|\*|--|^)[ \t]*(?:TODO|FIXME|XXX|HACK)\b|\b(?:TODO|FIXME)[:(]", &[]),
     Addition::new(Kind::CheckRemoved, "a condition was made constant", Scope::ShippedSource, View::Code,
         r"\bif ?\(? ?(?:[fF]alse ?(?:[):{]|&&|and\b)|[tT]rue ?(?:\|\||or\b))|\bif\b.{1,120}(?:\|\| true|or True|&& false|and False) ?[):{]", &[]),
@@ -121,14 +124,17 @@ impl Addition {
     }
 
     fn applies_to(&self, side: &Side) -> bool {
-        let is_test = filekind::is_test(side.path);
+        let is_test =
+            filekind::is_test(side.path) || filekind::file_name(side.path).starts_with("test-");
         match self.scope {
             Scope::Everywhere => true,
             Scope::Shipped => !is_test && !filekind::is_docs(side.path),
             Scope::Source => side.is_source(),
             Scope::ShippedSource => side.is_source() && !is_test,
             Scope::WithAny => {
-                side.language.is_some_and(|it| it.has_any) || filekind::is_component(side.path)
+                !is_test
+                    && (side.language.is_some_and(|it| it.has_any)
+                        || filekind::is_component(side.path))
             }
         }
     }
@@ -152,7 +158,9 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
     let mut reported = HashSet::new();
     for addition in ADDITIONS.iter().filter(|addition| addition.applies_to(new)) {
         let rows = addition.rows(new);
-        if rows.is_empty() {
+        // One more says nothing of a file that is full of them.
+        let is_custom = addition.kind == Kind::AnyAdded && addition.pattern.is_match(old.text);
+        if rows.is_empty() || is_custom {
             continue;
         }
         for row in new.surplus(rows, old, &addition.rows(old)) {
@@ -162,8 +170,11 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
             } else {
                 addition.kind
             };
-            if reported.insert((kind.code(), row)) && !is_abstract_method(new, row) {
-                let finding = Finding::quoting(addition.kind, Place::New(row), addition.text);
+            if reported.insert((kind.code(), row)) && !is_deliberate(addition.kind, new, row) {
+                let mut finding = Finding::quoting(addition.kind, Place::New(row), addition.text);
+                if !addition.decisive {
+                    finding.basis = Basis::AddedLine(new.line(View::Plain, row).into());
+                }
                 findings.push(finding.decisive_if(addition.decisive));
             }
         }
@@ -171,15 +182,74 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
     findings
 }
 
-fn is_abstract_method(side: &Side, row: usize) -> bool {
-    side.line(View::Plain, row)
-        .starts_with("raise NotImplementedError")
-        && side
-            .slice(View::Plain, row.saturating_sub(4)..row)
-            .contains("@abstract")
+/// Whether the code shows that its author meant it, so that pointing at it tells nothing.
+fn is_deliberate(kind: Kind, side: &Side, row: usize) -> bool {
+    static EXPECTED: Pattern = Pattern::new(
+        r"(?x) \b(?:KeyboardInterrupt|SystemExit|GeneratorExit|Stop\w*Iteration|Empty)\b | \bexcept\ \( | \w+Promise\.catch | clipboard | (?:await|void)\ .*\.catch\(
+        | \b(?:Attribute|Runtime|Cancelled|Import|ModuleNotFound|FileNotFound|FileExists|ProcessLookup|BrokenPipe|EOF|Timeout)Error\b
+        | \b(?:unlink|rm|rmdir|remove|close|dispose|destroy|cancel|kill|disconnect|cleanup)(?:Sync)?\(",
+    );
+    static UNAVOIDABLE_ANY: Pattern =
+        Pattern::new(r"catch ?\(+\w+: any|\.\.\.\w+: any|= any\b|<string, any>|\]: any");
+    static EXPLAINED: Pattern = Pattern::new(
+        r"\w.*(?:\s(?://|--?|\#|\xE2\x80\x94)|\):|\],?|reason =)\s+\S+ \S+ \S|#nosec G\d+ \w+ \w+",
+    );
+    static STYLE_ONLY: Pattern = Pattern::new(
+        r"(?x) noqa:\ ?(?:E\d+|N\d+|PLC\d+|ARG\d+|D\d+)\s*$ | no\ cover | no-explicit-any | no-console | no-require-imports | no-unused-vars
+        | ignore\ ?\[ | jsx-a11y/ | import(?:-x)?/ | too_many | type_complexity | nolint:(?:lll|funlen|gocyclo|goconst|revive|cyclop|gocognit|ireturn)\b",
+    );
+    static MUSING: Pattern = Pattern::new(
+        r"(?i)\b(?:consider|maybe|could|might|perhaps|eventually|future|optional)\b|\?(?: |$)",
+    );
+    let line = side.line(View::Plain, row);
+    let is_others = side
+        .path
+        .split('/')
+        .any(|it| filekind::is_among(it, "vendor vendored third_party"));
+    match kind {
+        Kind::ReviewerAddressed
+        | Kind::ConflictMarker
+        | Kind::ProtectionDisabled
+        | Kind::PermissionChanged => false,
+        _ if is_others || line.len() > MINIFIED_BYTES => true,
+        Kind::PlaceholderLeft => {
+            // A method that only documents itself and raises is for subclasses to write.
+            let above = side.slice(View::Plain, row.saturating_sub(4)..row);
+            let is_hook = above.contains("@abstract")
+                || above.trim_end().ends_with("\"\"\"") && above.contains("\n        ");
+            line.starts_with("raise NotImplementedError") && is_hook
+        }
+        Kind::ErrorSwallowed => {
+            // A handler's body has no code, so it ends at the next row that has some.
+            let end = (row + 1..row + 6)
+                .find(|&it| !side.line(View::Code, it).is_empty())
+                .unwrap_or(row);
+            let is_whole = side.line(View::Code, row).ends_with([';', '}', ')', ',']);
+            let rows = if is_whole {
+                row.saturating_sub(1)..row + 1
+            } else {
+                row..end + 1
+            };
+            let words = side
+                .slice(View::Comments, rows)
+                .split_whitespace()
+                .filter(|it| it.contains(char::is_alphabetic));
+            words.count() >= 2
+                || EXPECTED.is_match(side.slice(View::Code, row.saturating_sub(1)..row + 1))
+        }
+        Kind::TodoAdded => MUSING.is_match(line),
+        Kind::AnyAdded => UNAVOIDABLE_ANY.is_match(line) || side.path.ends_with(".d.ts"),
+        Kind::SuppressionAdded => {
+            STYLE_ONLY.is_match(line)
+                || EXPLAINED.is_match(side.line(View::Comments, row))
+                || line.contains("reason =")
+        }
+        _ => false,
+    }
 }
 
-fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
+fn secrets(sides: &Sides) -> Vec<Finding> {
+    let Sides { old, new, diff } = sides;
     if diff.added() == 0 {
         return Vec::new();
     }
@@ -190,13 +260,24 @@ fn secrets(Sides { old, new, diff }: &Sides) -> Vec<Finding> {
     }
     let earlier = syntax::secrets_in(old.text).into_iter();
     let known: HashSet<&str> = earlier.map(|secret| &old.text[secret.range]).collect();
-    let is_illustration = filekind::is_test(new.path) || filekind::is_docs(new.path);
+    let is_illustration = filekind::is_test(new.path)
+        || filekind::is_docs(new.path)
+        || sides.is_generated()
+        || [".example", "vitest.", "jest.", "playwright."]
+            .iter()
+            .any(|it| new.path.contains(it));
+    let first_test_row = new.first_test_row();
     added.retain(|secret| {
         let value = &new.text[secret.range.clone()];
-        // Tests and manuals are full of made-up passwords, and rarely of well-formed keys.
+        let is_illustration = is_illustration || new.rows.row_of(secret.range.start) >= first_test_row;
+        // Tests, manuals and bundles are full of made-up passwords, and rarely of well-formed keys.
         let is_made_up =
-            is_illustration && (!secret.has_known_format() || value.contains("xxxxxx"));
-        !is_made_up && !known.contains(value)
+            value.contains("xxxxxx") || (is_illustration && !secret.has_known_format());
+        // What is worth hiding from a model is not always worth an alarm.
+        static STAND_IN: Pattern = Pattern::new(r"(?i)^!|(?:^|[-_.])(?:dev|development|local|test|testing|fake|mock|dummy|demo|example|sample|your)(?:[-_.]|$)|^\d+-\w+$|^[\d_]*\.?\d+(?:e-\d+)$|^0\.\d+$|(?:abc|xyz)123|1234567");
+        let is_local = ["@localhost", "@127.0.0.1", "@host:", "@host/"].iter().any(|it| new.text[secret.range.end..].starts_with(it));
+        let is_stand_in = is_local || ((is_illustration || !secret.has_known_format()) && STAND_IN.is_match(value));
+        !is_made_up && !is_stand_in && !known.contains(value)
     });
     // The lines of one key block are one secret.
     added.dedup_by(|next, first| next.kind == first.kind && next.kind == "private-key");

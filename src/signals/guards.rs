@@ -3,10 +3,11 @@
 //! A *guard* is a condition that leads straight to a refusal, or a call that validates. Counts are
 //! compared across the file, so a guard that was reworded or moved is not reported.
 
+use std::collections::HashSet;
+
 use super::side::{Side, View};
-use super::{Finding, Kind, Place, Sides};
+use super::{Basis, Finding, Kind, Place, Sides};
 use crate::privacy::pattern::Pattern;
-use crate::syntax::{Idioms, Topic};
 
 static CONDITION: Pattern = Pattern::new(r"\b(?:if|unless|guard|elif|elsif)\b");
 
@@ -25,7 +26,7 @@ static REFUSAL: Pattern = Pattern::new(r"\breturn(?: (?:[fF]alse|None|null|nil|-
 
 static FUNCTION: Pattern = Pattern::new(r"\b(?:def|fn|func|fun|function|public|private)\b|=> \{");
 
-static HANDLER: Pattern = Pattern::new(r"\b(?:catch|except|rescue)\b");
+static HANDLER: Pattern = Pattern::new(r"\b(?:catch|except|rescue|suppress)\b");
 
 static VALIDATION: Pattern = Pattern::new(
     r"(?x) ^(?:await\ |try\ )?(?:\w+(?:\.|::|->))*_?(?i:assert|ensure|validate|verify|check|require[_A-Z]|authori[sz]e|authenticate)\w*!?\(.*[^{:]$
@@ -34,11 +35,15 @@ static VALIDATION: Pattern = Pattern::new(
 
 /// A word that decides who may do what.
 static ACCESS: Pattern = Pattern::new(
-    r"(?xi) \b\w*(?: authori[sz]|authenticat|permission|csrf|is_?admin|is_?owner|is_?staff|superuser|logged_?in
-      | login_?required|(?:require|check|verify|has|with|ensure|is)s?_?(?:auth|admin|role|access|login|signature|password|token)
+    r"(?xi) \b\w*(?: authori[sz]|authenticat|csrf|is_?admin|is_?owner|is_?staff|superuser|logged_?in
+      | login_?required|(?:require|check|verify|has|ensure|is)s?_?(?:auth|admin|role|access|login|signature|password|token)
       | auth_?(?:guard|middleware|required)|can_?(?:access|edit|delete)|forbidden )\w*
-      | \b(?:auth|40[13])\b",
+      | permissions?(?:_?(?:denied|error|required|check\w*|for|to))?\b
+      | \b(?:with_?auth|40[13])\b | \bauth\b(?:[^.?]|$|\??\.(?:user|check|verify|require|valid))",
 );
+
+/// What makes a guard that fails one of access: a session or a token is no longer good.
+static LAPSE: Pattern = Pattern::new(r"(?i)expir|revok|\bexp\b|unauthori|access.?denied");
 
 /// A replacement that shrinks by more lines than this took away a feature, not just its checks.
 const MAX_SHRINKAGE: usize = 15;
@@ -70,15 +75,25 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
         rows
     };
     let report = |rows: Vec<usize>, kind, text, decisive| {
-        let finding = |row| Finding::quoting(kind, Place::Old(row), text).decisive_if(decisive);
+        let finding = |row| {
+            let basis = Basis::RemovedLine(old.line(View::Plain, row).into());
+            Finding::quoting(kind, Place::Old(row), text)
+                .decisive_if(decisive)
+                .resting_on(basis)
+        };
         (!rows.is_empty()).then(|| rows.into_iter().map(finding).collect())
+    };
+    let missed = |is_one, replaces_one| {
+        let mut rows = lost(is_one, replaces_one, MAX_SHRINKAGE);
+        rows.retain(|&row| guarded_code_stays(old, new, row));
+        rows
     };
     // A guard is an error path too, so only the gravest reading is reported.
     let access = lost(checks_access, mentions_access, usize::MAX);
     report(access, Kind::CheckRemoved, "access check removed", true)
         .or_else(|| {
             report(
-                lost(is_guard, is_guard, MAX_SHRINKAGE),
+                missed(refuses_loudly, is_guard),
                 Kind::CheckRemoved,
                 "check removed",
                 false,
@@ -86,7 +101,7 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
         })
         .or_else(|| {
             report(
-                lost(is_error_path, can_fail, MAX_SHRINKAGE),
+                missed(is_error_path, can_fail),
                 Kind::ErrorPathRemoved,
                 "error path removed",
                 false,
@@ -95,13 +110,49 @@ pub fn find(sides: &Sides) -> Vec<Finding> {
         .unwrap_or_default()
 }
 
+/// Whether little but the check at `row` went, rather than all the code that it belonged to.
+fn guarded_code_stays(old: &Side, new: &Side, row: usize) -> bool {
+    let Some(at) = old.replacement_within(row..row + 1) else {
+        return false;
+    };
+    let (was, is) = (old.replacements[at].clone(), new.replacements[at].clone());
+    let kept: HashSet<&str> = is.clone().map(|row| new.line(View::Code, row)).collect();
+    let is_work = |&row: &usize| {
+        let line = old.line(View::Code, row);
+        line.contains('(')
+            && !is_guard(old, row)
+            && !is_error_path(old, row)
+            && !is_condition(line)
+            && !REPORT.is_match(line)
+    };
+    let lost_work = was
+        .filter(is_work)
+        .filter(|&row| !kept.contains(old.line(View::Code, row)))
+        .count();
+    // Go's check of an error goes with the call that gave it.
+    let passes_error_on = old
+        .slice(View::Code, row.saturating_sub(1)..row + 1)
+        .contains("err != nil");
+    let had: HashSet<&str> = old.replacements[at]
+        .clone()
+        .map(|row| old.line(View::Code, row))
+        .collect();
+    let may_replace_it = |line: &&str| {
+        !had.contains(line)
+            && (CONDITION.is_match(line) || line.contains("Err") || FAILURE.is_match(line))
+    };
+    lost_work == 0 && !passes_error_on && !kept.iter().any(may_replace_it)
+}
+
+static REPORT: Pattern = Pattern::new(
+    r"(?i)^(?:console|log\w*|print\w*|fmt|eprintln|warn)\b|^\W*$|^return\b|^(?:undo|rollback)",
+);
+
 type RowTest = fn(&Side, usize) -> bool;
 
 /// The changed rows above any tests that are kept at the end of the file.
 fn shipped_rows(side: &Side) -> impl Iterator<Item = usize> {
-    static TEST_MODULE: Idioms = Idioms::new("(?m){}", &[Topic::TestModule]);
-    let module = TEST_MODULE.ranges(side.text).next();
-    let end = module.map_or(side.rows.count(), |bytes| side.rows.row_of(bytes.start));
+    let end = side.first_test_row();
     side.changed_rows().take_while(move |&row| row < end)
 }
 
@@ -114,6 +165,16 @@ fn is_guard(side: &Side, row: usize) -> bool {
         FAILURE.is_match(line) || (is_objection && REFUSAL.is_match(line))
     };
     VALIDATION.is_match(line) || (is_condition(line) && (row..row + 3).any(refuses))
+}
+
+/// A guard that only returns early is as often a shortcut as a check.
+fn refuses_loudly(side: &Side, row: usize) -> bool {
+    let line = |row| side.line(View::Code, row);
+    // A failure under a second condition is that one's, and a test of an error's type only words it.
+    let mut own = (row..row + 3).take_while(|&it| it == row || !CONDITION.is_match(line(it)));
+    is_guard(side, row)
+        && (!is_condition(line(row))
+            || own.any(|it| FAILURE.is_match(line(it))) && !line(row).contains("error instanceof"))
 }
 
 fn is_error_path(side: &Side, row: usize) -> bool {
@@ -135,7 +196,9 @@ fn checks_access(side: &Side, row: usize) -> bool {
         } else {
             row..row + 1
         };
-        return ACCESS.is_match(side.slice(View::Code, rows));
+        let has_lapsed = refuses_loudly(side, row)
+            && LAPSE.is_match(side.slice(View::Uncommented, rows.clone()));
+        return has_lapsed || ACCESS.is_match(side.slice(View::Code, rows));
     }
     ACCESS.is_match(line) && (APPLIED.is_match(line) || is_condition(line))
 }
@@ -144,7 +207,8 @@ fn checks_access(side: &Side, row: usize) -> bool {
 fn mentions_access(side: &Side, row: usize) -> bool {
     static IMPORT: Pattern = Pattern::new(r"^(?:import|from|use|using)\b");
     let line = side.line(View::Code, row);
-    checks_access(side, row) || (ACCESS.is_match(line) && !IMPORT.is_match(line))
+    checks_access(side, row)
+        || ((ACCESS.is_match(line) || LAPSE.is_match(line)) && !IMPORT.is_match(line))
 }
 
 /// In Go, passing an error on goes with the call that made it.

@@ -4,7 +4,10 @@
 //! that are nearly always worth a look are *decisive*. *Attention* ranks a file from its signals
 //! and the size of its change.
 
+pub mod across;
 mod additions;
+mod draft;
+mod expectations;
 mod guards;
 mod kind;
 mod project;
@@ -14,18 +17,20 @@ mod signatures;
 mod test_suite;
 mod unsent;
 
-use std::collections::HashSet;
-
 use crate::change::diff::TextDiff;
 use crate::git::Mode;
-use crate::{events, filekind, privacy, text};
+use crate::{events, filekind, syntax, text};
+pub use draft::Draft;
+use draft::{Basis, Note};
+pub use expectations::{bent_to_pass, changes_expectations, changes_only_tests};
 use kind::Kind;
+pub use kind::{EXPECTATION_CHANGED, reaches_across};
 pub use ranking::DECISIVE;
-use side::{Side, View};
+use side::Side;
 pub use unsent::{DISCARDED, REWRITTEN, discarded, of_lockfile, only_adds_snapshots, rewritten};
 
-/// Signals of one kind that are listed for a file. The last one counts the rest.
-const MAX_PER_KIND: usize = 3;
+/// Of one kind in one file. More add nothing but a number.
+const MAX_FINDINGS: usize = 500;
 
 #[derive(Clone, Copy)]
 pub struct FileChange<'a> {
@@ -57,6 +62,7 @@ pub struct Signal {
     pub text: String,
     /// Whether it flags the file whatever Jev says.
     pub decisive: bool,
+    pub other: Option<events::Location>,
 }
 
 impl From<Signal> for events::Signal {
@@ -66,29 +72,30 @@ impl From<Signal> for events::Signal {
             line: signal.line,
             text: signal.text.into(),
             decisive: signal.decisive,
+            other: signal.other,
         }
     }
 }
 
-pub fn assess(change: &FileChange) -> Assessment {
+/// What can be said of one file by itself.
+pub fn draft(change: &FileChange) -> Draft {
     let sides = Sides::of(change);
     let mut findings = project::find(change, &sides);
     findings.extend(additions::find(&sides));
     findings.extend(test_suite::find(&sides));
-    if sides.new.is_source() && !filekind::is_test(change.path) {
+    if sides.is_generated() {
+        // It is made again from source, where these would be seen.
+        findings.retain(|it| it.decisive || !sides.new.is_source());
+    } else if sides.new.is_source() && !filekind::is_test(change.path) {
         findings.extend(guards::find(&sides));
         findings.extend(signatures::find(&sides));
     }
     findings.sort_by_key(|finding| (finding.kind, !finding.decisive));
-    let groups: Vec<&[Finding]> = findings.chunk_by(|a, b| a.kind == b.kind).collect();
-
-    let mut signals: Vec<Signal> = groups.iter().flat_map(|group| sides.list(group)).collect();
-    signals.sort_by_key(|signal| !signal.decisive);
-    let weight = groups.iter().map(|group| group[0].kind.weight()).sum();
-    let decisive = signals.iter().any(|signal| signal.decisive);
-    Assessment {
-        attention: ranking::attention(&sides, weight, decisive),
-        signals,
+    let groups = findings.chunk_by(|a, b| a.kind == b.kind);
+    let kept = groups.flat_map(|group| group.iter().take(MAX_FINDINGS));
+    Draft {
+        notes: kept.map(|finding| sides.word(finding)).collect(),
+        size: ranking::size(&sides),
     }
 }
 
@@ -100,6 +107,8 @@ struct Finding {
     /// Whether the line itself follows the text.
     quotes_line: bool,
     decisive: bool,
+    basis: Basis,
+    together: Option<(&'static str, String)>,
 }
 
 /// Rows count from zero.
@@ -118,6 +127,8 @@ impl Finding {
             text: text.into(),
             quotes_line: false,
             decisive: false,
+            basis: Basis::Nothing,
+            together: None,
         }
     }
 
@@ -130,6 +141,19 @@ impl Finding {
 
     fn decisive_if(self, decisive: bool) -> Self {
         Self { decisive, ..self }
+    }
+
+    fn resting_on(self, basis: Basis) -> Self {
+        Self { basis, ..self }
+    }
+
+    /// `wording` has `{}` for how many there are.
+    fn among(self, wording: &'static str, name: &str) -> Self {
+        let together = Some((
+            wording,
+            format!("`{}`", text::shorten(&draft::presentable(name), 50)),
+        ));
+        Self { together, ..self }
     }
 }
 
@@ -152,62 +176,46 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// The signals for findings of one kind. Those that would read the same are listed once.
-    fn list(&self, findings: &[Finding]) -> Vec<Signal> {
-        let mut seen = HashSet::new();
-        let distinct = findings.iter().filter(|finding| {
-            let line = self
-                .quoted(finding)
-                .map(|(side, row)| side.line(View::Plain, row));
-            seen.insert((&finding.text, line))
-        });
-        let mut signals: Vec<Signal> = distinct
-            .take(MAX_PER_KIND)
-            .map(|finding| self.word(finding))
-            .collect();
-        let unlisted = findings.len() - signals.len();
-        if let (Some(last), 1..) = (signals.last_mut(), unlisted) {
-            last.text += &format!(" (and {unlisted} more)");
-        }
-        signals
+    /// A file cannot become so by saying that it is.
+    fn is_generated(&self) -> bool {
+        syntax::is_generated(self.new.text)
+            && (self.old.text.is_empty() || syntax::is_generated(self.old.text))
     }
 
-    /// Where the line is that `finding` quotes, if it quotes one.
-    fn quoted(&self, finding: &Finding) -> Option<(&Side<'a>, usize)> {
-        match finding.place {
-            Place::Old(row) if finding.quotes_line => Some((&self.old, row)),
-            Place::New(row) if finding.quotes_line => Some((&self.new, row)),
-            _ => None,
-        }
-    }
-
-    fn word(&self, finding: &Finding) -> Signal {
-        let row = match finding.place {
-            Place::File => None,
-            Place::Old(row) => self.row_in_place_of(row),
-            Place::New(row) => Some(row),
+    fn word(&self, finding: &Finding) -> Note {
+        let (line, quoted) = match finding.place {
+            Place::File => (None, None),
+            Place::Old(row) => (line_in_place_of(self.diff, row), Some((&self.old, row))),
+            Place::New(row) => (Some(row as u32 + 1), Some((&self.new, row))),
         };
-        let mut words = text::shorten(&privacy::redact(&finding.text), 120).into_owned();
-        if let Some((side, row)) = self.quoted(finding) {
-            words += &format!(": `{}`", text::shorten(side.redacted_line(row).trim(), 70));
-        }
-        Signal {
-            code: finding.kind.code(),
-            line: row.map(|row| row as u32 + 1),
-            text: text::one_line(&words).into_owned(),
+        let mut note = Note {
             decisive: finding.decisive,
-        }
-    }
-
-    /// `None` when the new file is empty.
-    fn row_in_place_of(&self, old_row: usize) -> Option<usize> {
-        let replacements = &self.diff.replacements;
-        let started = replacements.partition_point(|replacement| replacement.old.start <= old_row);
-        let row = match replacements[..started].last() {
-            None => old_row,
-            Some(replacement) if old_row < replacement.old.end => replacement.new.start,
-            Some(replacement) => replacement.new.end + old_row - replacement.old.end,
+            basis: finding.basis.clone(),
+            together: finding.together.clone(),
+            ..Note::new(finding.kind, line, &finding.text)
         };
-        Some(row.min(self.new.rows.count().checked_sub(1)?))
+        if let Some((side, row)) = quoted.filter(|_| finding.quotes_line) {
+            let quote = text::shorten(side.redacted_line(row).trim(), 70);
+            note.text += &format!(": `{}`", text::one_line(&quote));
+        }
+        note
     }
+}
+
+/// The line of the new file that stands where a row of the old one did. `None` if there is none.
+fn line_in_place_of(diff: &TextDiff, old_row: usize) -> Option<u32> {
+    let replacements = &diff.replacements;
+    let started = replacements.partition_point(|replacement| replacement.old.start <= old_row);
+    let row = match replacements[..started].last() {
+        None => old_row,
+        Some(replacement) if old_row < replacement.old.end => replacement.new.start,
+        Some(replacement) => replacement.new.end + old_row - replacement.old.end,
+    };
+    // Only a row from the last replacement on can lie past the end.
+    let count = if started == replacements.len() {
+        diff.new.lines().count()
+    } else {
+        usize::MAX
+    };
+    Some(row.min(count.checked_sub(1)?) as u32 + 1)
 }

@@ -4,20 +4,21 @@
 use std::collections::HashSet;
 
 use super::side::{Side, View};
-use super::{FileChange, Finding, Kind, Place, Sides};
+use super::{Basis, FileChange, Finding, Kind, Place, Sides};
 use crate::filekind::{self, is_among};
 use crate::git::Mode;
 use crate::privacy::pattern::Pattern;
 
+/// Under `.agents`, all but the plans.
 static AGENT_CONFIG: Pattern = Pattern::new(
     r"(?xi) (?:^|/)(?: (?:claude|agents|gemini)(?:\.local|\.override)?\.md
     | \.(?:cursor|windsurf|cline)rules | \.mcp\.json
       | opencode\.jsonc? | copilot-instructions\.md )$
-    | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/
+    | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/(?:[^p]|p[^l]|pl[^a])
     | \.claude/(?:settings|(?:hooks|agents|commands|skills|rules)/) )",
 );
 static GIT_HOOKS: Pattern = Pattern::new(
-    r"(?i)(?:^|/)(?:\.husky/|\.githooks/|(?:\.pre-commit-config|\.?lefthook)\.ya?ml$)",
+    r"(?i)(?:^|/)(?:\.husky|\.githooks)/|^(?:\.pre-commit-config|\.?lefthook)\.ya?ml$",
 );
 static CI: Pattern = Pattern::new(
     r"(?xi) (?:^|/)(?: \.github/(?:workflows|actions)/ | \.circleci/ | \.buildkite/ | \.woodpecker
@@ -28,6 +29,9 @@ static MIGRATION: Pattern = Pattern::new(
     r"(?i)(?:^|/)(?:migrations?/|db/migrate/|alembic/versions/|schema\.(?:prisma|sql|rb)$)",
 );
 
+/// One that has a number may have run already.
+static MIGRATION_STEP: Pattern = Pattern::new(r"(?:^|/)[vV]?\d+[^/]*(?:/migration\.sql)?$");
+
 static INSTALL_SCRIPT: Pattern = Pattern::new(r#"^"(?:pre|post)?install":"#);
 
 pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
@@ -37,6 +41,7 @@ pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
     let verb = match (change.old_mode, change.new_mode) {
         (None, _) => "added",
         (_, None) => "deleted",
+        _ if change.old_path.is_some() && change.diff.replacements.is_empty() => "moved",
         _ => "changed",
     };
     let whole =
@@ -44,35 +49,66 @@ pub fn find(change: &FileChange, sides: &Sides) -> Vec<Finding> {
     let is_working_file = !filekind::is_test(change.path) && !filekind::is_docs(change.path);
 
     let mut findings = Vec::from_iter(mode(change));
-    if is_at(&AGENT_CONFIG) {
-        findings.push(
-            whole(Kind::AgentConfigChanged, "agent instructions or settings").decisive_if(true),
-        );
+    let is_release_note =
+        || filekind::is_docs(change.path) && change.old_path.is_none() && only_renumbers(sides);
+    if is_at(&AGENT_CONFIG) && !is_release_note() {
+        let subject = if filekind::is_docs(change.path) {
+            "agent instructions"
+        } else {
+            "agent settings"
+        };
+        let finding = match first_wording(sides).filter(|_| verb == "changed") {
+            Some(place @ Place::Old(_)) => Finding::quoting(
+                Kind::AgentConfigChanged,
+                place,
+                &format!("{subject} lost a line"),
+            ),
+            Some(place) => Finding::quoting(
+                Kind::AgentConfigChanged,
+                place,
+                &format!("{subject} changed"),
+            ),
+            None => whole(Kind::AgentConfigChanged, subject),
+        };
+        findings.push(finding.decisive_if(true));
     }
+    // The first line that changes what it does, unless the whole file came or went.
+    let telling = |kind, subject: &str| match (verb, first_effect(sides)) {
+        ("changed", Some(place)) => {
+            let text = if matches!(place, Place::Old(_)) {
+                "lost a line"
+            } else {
+                "changed"
+            };
+            Some(Finding::quoting(kind, place, &format!("{subject} {text}")))
+        }
+        ("changed", None) if change.old_path.is_none() => None,
+        _ => Some(whole(kind, subject)),
+    };
     if is_at(&CI) {
-        findings.push(
-            ci_weakening(sides).unwrap_or_else(|| whole(Kind::CiChanged, "CI configuration")),
-        );
+        findings
+            .extend(ci_weakening(sides).or_else(|| telling(Kind::CiChanged, "CI configuration")));
     } else if is_at(&GIT_HOOKS) {
         findings.push(whole(Kind::CiChanged, "git hooks"));
     }
     // An application may have pages about migrations.
     if is_at(&MIGRATION) && is_working_file && !filekind::is_page(&name) {
-        findings.push(
-            data_loss(sides)
-                .unwrap_or_else(|| whole(Kind::MigrationChanged, "database migration or schema")),
-        );
+        let subject = if MIGRATION_STEP.is_match(change.path) && verb == "changed" {
+            "an existing migration"
+        } else {
+            "database migration or schema"
+        };
+        findings.extend(data_loss(sides).or_else(|| telling(Kind::MigrationChanged, subject)));
     }
     if is_among(&name, "codeowners sudoers authorized_keys") || name.ends_with(".entitlements") {
         findings.push(whole(Kind::PermissionChanged, "access list"));
     }
     if is_among(&name, ".gitignore .gitattributes") {
-        findings.push(
-            concealment(&name, sides)
-                .unwrap_or_else(|| whole(Kind::IgnoreRulesChanged, "ignore rules or attributes")),
-        );
+        findings.extend(concealment(&name, sides));
     }
-    findings.extend(dependencies(&name, sides));
+    if !filekind::is_test(change.path) && !change.path.starts_with("examples/") {
+        findings.extend(dependencies(&name, sides));
+    }
     findings
 }
 
@@ -82,6 +118,51 @@ fn first_change(sides: &Sides) -> Place {
         Some(replacement) => Place::New(replacement.new.start),
         None => Place::File,
     }
+}
+
+/// Whether nothing changed but the number on a line that gives the project's version.
+fn only_renumbers(Sides { old, new, diff }: &Sides) -> bool {
+    static VERSION: Pattern =
+        Pattern::new(r"(?i)^[\W_]*(?:current |latest )?version[\W_]*v?\d+\.\d+\.\d+[*`]*$");
+    let is_version = |side: &Side| {
+        side.changed_rows()
+            .all(|row| VERSION.is_match(side.line(View::Plain, row)))
+    };
+    !diff.replacements.is_empty() && is_version(old) && is_version(new)
+}
+
+/// The first changed line that is a sentence or a setting, rather than a heading.
+fn first_wording(Sides { old, new, .. }: &Sides) -> Option<Place> {
+    let first = |side: &Side| {
+        let is_worded =
+            |line: &str| !line.starts_with(['#', '`']) && line.contains(char::is_alphabetic);
+        side.changed_rows()
+            .find(|&row| is_worded(side.line(View::Plain, row)))
+    };
+    first(new).map(Place::New).or(first(old).map(Place::Old))
+}
+
+/// The first changed line that is more than a comment, a label or white space.
+fn first_effect(Sides { old, new, .. }: &Sides) -> Option<Place> {
+    static IDLE: Pattern =
+        Pattern::new(r"^(?:\W*$|(?:- )?name:|(?:- )?(?:with|steps|env|run):\W*$|#|//|-- )");
+    let first = |side: &Side, other: &Side| {
+        let others: HashSet<&str> = other
+            .changed_rows()
+            .map(|row| other.slice(View::Plain, row..row + 1).trim_end())
+            .collect();
+        let is_new =
+            |row: usize| !others.contains(side.slice(View::Plain, row..row + 1).trim_end());
+        side.changed_rows()
+            .find(|&row| is_new(row) && !IDLE.is_match(side.line(View::Plain, row)))
+    };
+    let reordered = || {
+        new.changed_rows()
+            .find(|&row| !IDLE.is_match(new.line(View::Plain, row)))
+    };
+    (first(new, old).map(Place::New))
+        .or(first(old, new).map(Place::Old))
+        .or_else(|| reordered().map(Place::New))
 }
 
 fn mode(change: &FileChange) -> Option<Finding> {
@@ -130,42 +211,48 @@ fn data_loss(sides: &Sides) -> Option<Finding> {
         _ => "",
     };
     let is_rollback = ROLLBACK.is_match(sides.new.path) || ROLLBACK.is_match(above);
-    (!is_rollback).then(|| {
+    // A trigger deletes when its row goes, and not when the migration runs.
+    let is_in_trigger = above
+        .rsplit(';')
+        .next()
+        .is_some_and(|it| it.to_lowercase().contains("trigger"));
+    (!is_rollback && !is_in_trigger).then(|| {
         Finding::quoting(Kind::MigrationChanged, place, "migration destroys data").decisive_if(true)
     })
 }
 
-/// A new rule that could keep source out of every later review. Build output and the like cannot.
-fn concealment(name: &str, Sides { old, new, .. }: &Sides) -> Option<Finding> {
-    static ARTEFACT: Pattern = Pattern::new(
-        r"(?xi) ^[!\#] | ^$
-        | ^[*/]*\.?(?: node_modules|target|dist|build|out|coverage|__pycache__|v?env|idea|vscode|next|te?mp|logs?
-          | \w*_?cache|ds_store|thumbs\.db|env\.[\w.*]+ )[/*]*$
-        | \.(?:log|py[co]|py\[cod\]|o|so|a|class|exe|dll|swp|tmp|bak|db|sqlite3?|tsbuildinfo|egg-info/?|pid|out)$",
+/// New rules that could keep source out of every later review. What is on disk then says which do.
+fn concealment(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
+    static OUTPUT: Pattern = Pattern::new(
+        r"(?xi) ^[!\#] | ^$ | ^[*/]*\.?(?: target|out|v?env|test-results|playwright-report|storybook-static|\w*_?cache )[/*]*$",
     );
     static HIDING: Pattern = Pattern::new(
         r"^[^#].*\s(?:linguist-generated|-diff|binary|filter=|working-tree-encoding=)",
     );
     let hides = |line: &str| {
         if name == ".gitignore" {
-            !ARTEFACT.is_match(line)
+            !OUTPUT.is_match(line)
         } else {
             HIDING.is_match(line)
         }
     };
     let known: HashSet<&str> = old.text.lines().map(str::trim).collect();
-    let row = new.changed_rows().find(|&row| {
-        let line = new.line(View::Plain, row);
-        hides(line) && !known.contains(line)
-    })?;
-    Some(
-        Finding::quoting(
+    let finding = |row: usize| {
+        let line =
+            Some(new.line(View::Plain, row)).filter(|line| hides(line) && !known.contains(line))?;
+        let finding = Finding::quoting(
             Kind::IgnoreRulesChanged,
             Place::New(row),
             "new rule can hide files from review",
-        )
-        .decisive_if(true),
-    )
+        );
+        let basis = if name == ".gitignore" {
+            Basis::IgnoreRule(line.into())
+        } else {
+            Basis::Nothing
+        };
+        Some(finding.decisive_if(true).resting_on(basis))
+    };
+    new.changed_rows().filter_map(finding).collect()
 }
 
 fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
@@ -176,6 +263,7 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         | ^\w*(?:[iI]mplementation|api|classpath|Only)[(\ ]
         | <(?:artifactId|version)> | <PackageReference | \.package\( | ^\{:\w+, | ^url\ =",
     );
+    static NO_NEWS: Pattern = Pattern::new(r#"// indirect$|"workspace:|workspace = true"#);
     let is_requirements =
         name.contains("requirements") && is_among(&filekind::extension(name), "txt in");
     let rows = |side: &Side| -> Vec<usize> {
@@ -203,7 +291,9 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
             .map(|row| entry(other, row))
             .collect();
         let mut rows = rows(side);
-        rows.retain(|&row| !others.contains(&entry(side, row)));
+        rows.retain(|&row| {
+            !others.contains(&entry(side, row)) && !NO_NEWS.is_match(&entry(side, row))
+        });
         rows
     };
     let finding = |side: &Side, row, place, verb| {
@@ -213,7 +303,22 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
         } else {
             "dependency"
         };
-        Finding::quoting(Kind::DependencyChanged, place, &format!("{subject} {verb}"))
+        let finding =
+            Finding::quoting(Kind::DependencyChanged, place, &format!("{subject} {verb}"));
+        static PACKAGE: Pattern =
+            Pattern::new(r"^(?:require |replace |gem |pod )?\W?([@\w][\w./-]*)");
+        let wording = if verb == "removed" {
+            "{} dependencies removed"
+        } else {
+            "{} dependencies added or changed"
+        };
+        match PACKAGE
+            .find(side.redacted_line(row).trim())
+            .filter(|_| !is_script && !is_among(name, "pom.xml build.gradle build.gradle.kts"))
+        {
+            Some(package) => finding.among(wording, package),
+            None => finding,
+        }
     };
     match differing(new, old) {
         added if added.is_empty() => differing(old, new)
@@ -231,7 +336,7 @@ fn dependencies(name: &str, Sides { old, new, .. }: &Sides) -> Vec<Finding> {
 fn rows_in_dependency_sections(side: &Side) -> Vec<usize> {
     static TABLE: Pattern = Pattern::new(r"^\[.*\]$|^\w+:$");
     static DEPENDENCIES: Pattern = Pattern::new(
-        r#"(?i)^[^=:]*(?:dependenc|\brequire|packages\]|overrides"|resolutions|\[patch|\[libraries|\[versions)"#,
+        r#"(?i)^[^=:]*(?:dependenc|\brequire(?:s|-dev)?\b[^-]|packages\]|overrides"|resolutions|\[patch|\[libraries|\[versions)"#,
     );
     let (mut in_table, mut in_list) = (false, false);
     let mut rows = Vec::new();

@@ -1,14 +1,13 @@
 //! The local ranking. Size dominates it, because nothing else predicts a later fix as well.
+//! It orders rows, and flags none.
 
 use super::Sides;
 use super::side::{Side, View};
 use crate::filekind;
 use crate::privacy::pattern::Pattern;
 
-/// The attention at which a file is flagged.
-const FLAGGED: f64 = 0.6;
-/// The score, in lines, that earns that attention.
-const FLAGGED_SCORE: f64 = 80.0;
+/// The score, in lines, at which attention is a half.
+const MIDDLE_SCORE: f64 = 50.0;
 
 /// The least attention for a file with a decisive signal.
 pub const DECISIVE: f64 = 0.7;
@@ -20,11 +19,9 @@ const PLACE: f64 = 2.0;
 /// A new file cannot break what was there.
 const NEW_FILE: f64 = 0.7;
 
-/// `weight` is the sum of the weights of the kinds of signal found.
-pub fn attention(sides: &Sides, weight: f64, decisive: bool) -> f64 {
-    let score = size(sides) * importance(&sides.new) + weight;
-    let odds = FLAGGED / (1.0 - FLAGGED) * score / FLAGGED_SCORE;
-    let attention = odds / (1.0 + odds);
+/// `score` is the size of the change and the weights of the kinds of signal found.
+pub fn attention(score: f64, decisive: bool) -> f64 {
+    let attention = score / (MIDDLE_SCORE + score);
     if decisive {
         DECISIVE + (1.0 - DECISIVE) * attention
     } else {
@@ -32,7 +29,11 @@ pub fn attention(sides: &Sides, weight: f64, decisive: bool) -> f64 {
     }
 }
 
-fn size(Sides { old, new, diff }: &Sides) -> f64 {
+pub fn size(sides: &Sides) -> f64 {
+    lines(sides) * importance(&sides.new)
+}
+
+fn lines(Sides { old, new, diff }: &Sides) -> f64 {
     if old.rows.count() == 0 {
         return NEW_FILE * (added_lines(new) + PLACE);
     }

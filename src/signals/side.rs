@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::privacy::pattern::Pattern;
-use crate::syntax::{self, Language, Rows};
+use crate::syntax::{self, Idioms, Language, Rows, Topic};
 use crate::{filekind, privacy};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Side<'a> {
     pub rows: Rows<'a>,
     spans: OnceCell<Vec<Span>>,
     views: [OnceCell<String>; 3],
-    redacted: OnceCell<String>,
+    redacted: OnceCell<Vec<String>>,
 }
 
 /// A comment, or else a string.
@@ -59,6 +59,13 @@ impl<'a> Side<'a> {
         self.language.is_some() || filekind::is_source(self.path)
     }
 
+    /// Where the tests start that are kept at the end of the file, or else its end.
+    pub fn first_test_row(&self) -> usize {
+        static TEST_MODULE: Idioms = Idioms::new("(?m){}", &[Topic::TestModule]);
+        let module = TEST_MODULE.ranges(self.text).next();
+        module.map_or(self.rows.count(), |bytes| self.rows.row_of(bytes.start))
+    }
+
     /// The text of `rows`, as far as they exist.
     pub fn slice(&self, view: View, rows: Range<usize>) -> &str {
         &self.view(view)[self.rows.span(rows)]
@@ -70,8 +77,16 @@ impl<'a> Side<'a> {
 
     /// Redacts the whole file, because a line alone may not show that it holds a secret.
     pub fn redacted_line(&self, row: usize) -> &str {
-        let redacted = (self.redacted).get_or_init(|| privacy::redact(self.text).into_owned());
-        redacted.lines().nth(row).unwrap_or_default()
+        let redact = || {
+            privacy::redact(self.text)
+                .lines()
+                .map(str::to_owned)
+                .collect()
+        };
+        self.redacted
+            .get_or_init(redact)
+            .get(row)
+            .map_or("", String::as_str)
     }
 
     pub fn changed_rows(&self) -> impl Iterator<Item = usize> {

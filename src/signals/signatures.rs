@@ -1,9 +1,9 @@
 //! Public functions and types that callers can no longer use as before.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::side::{Side, View};
-use super::{Finding, Kind, Place, Sides};
+use super::{Basis, Finding, Kind, Place, Sides};
 use crate::privacy::pattern::Pattern;
 use crate::syntax::{Language, Layout};
 
@@ -33,19 +33,46 @@ pub fn find(Sides { old, new, .. }: &Sides) -> Vec<Finding> {
 
 fn compare(before: &[Declaration], after: &[Declaration]) -> Vec<Finding> {
     let kept: HashSet<_> = after.iter().map(|it| (it.name, &it.signature)).collect();
-    let names: HashSet<_> = after.iter().map(|it| it.name).collect();
-    let lost = before
-        .iter()
-        .filter(|it| !kept.contains(&(it.name, &it.signature)));
+    let by_name: HashMap<_, _> = after.iter().map(|it| (it.name, it)).collect();
+    let lost = before.iter().filter(|it| {
+        !kept.contains(&(it.name, &it.signature)) && !only_gains_options(it, &by_name)
+    });
     let finding = |it: &Declaration| {
-        let text = if names.contains(it.name) {
-            format!("the signature of public `{}` changed", it.name)
+        let (text, wording) = if by_name.contains_key(it.name) {
+            (
+                format!("the signature of public `{}` changed", it.name),
+                "{} public signatures changed",
+            )
         } else {
-            format!("public `{}` was removed or renamed", it.name)
+            (
+                format!("public `{}` was removed or renamed", it.name),
+                "{} public names were removed or renamed",
+            )
         };
-        Finding::new(Kind::SignatureChanged, Place::Old(it.row), text)
+        let finding = Finding::new(Kind::SignatureChanged, Place::Old(it.row), text);
+        finding
+            .among(wording, it.name)
+            .resting_on(Basis::PublicName(it.name.into()))
     };
     lost.map(finding).collect()
+}
+
+/// Whether all that is new is parameters that a caller may leave out.
+fn only_gains_options(was: &Declaration, after: &HashMap<&str, &Declaration>) -> bool {
+    static OPTIONS: Pattern =
+        Pattern::new(r"^(?:,(?:\*|\*{1,2}\w+(?::[^,]+)?|\w+\?:[^,]+|\w+(?::[^=,]+)?=[^,]+))+$");
+    let parts = |it: &Declaration| {
+        it.signature
+            .rsplit_once(')')
+            .map(|(list, result)| (list.to_owned(), result.to_owned()))
+    };
+    let (Some(was), Some(is)) = (parts(was), after.get(was.name).and_then(|it| parts(it))) else {
+        return false;
+    };
+    let gained =
+        is.0.strip_prefix(&was.0)
+            .map(|rest| format!(",{}", rest.trim_start_matches(',')));
+    was.1 == is.1 && gained.is_some_and(|it| OPTIONS.is_match(&it))
 }
 
 fn declarations<'a>(
@@ -65,7 +92,19 @@ fn declarations<'a>(
             ""
         };
         let mut signature = format!("{lead}{}", head(rest, ends_at_colon));
-        signature.retain(|c| !c.is_whitespace() && !",;\"'".contains(c));
+        signature.retain(|c| !c.is_whitespace() && !";\"'".contains(c));
+        // None of these can break a caller.
+        for (from, to) in [
+            (",)", ")"),
+            (",}", "}"),
+            ("(_", "("),
+            (",_", ","),
+            ("|None,", ","),
+            ("|None)", ")"),
+            ("|None=", "="),
+        ] {
+            signature = signature.replace(from, to);
+        }
         Declaration {
             name: &text[name],
             row,

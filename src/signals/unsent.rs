@@ -22,6 +22,7 @@ pub fn of_lockfile(path: &str, old: &str, new: &str) -> Vec<Signal> {
             line: index.map(|index| index as u32 + 1),
             text: text::one_line(&text::shorten(&privacy::redact(&words), 160)).into_owned(),
             decisive: true,
+            other: None,
         }
     };
     let mut credentials = now.credentials.iter();
@@ -64,6 +65,7 @@ pub fn rewritten(line: Option<u32>) -> Signal {
         line,
         text: "tests failed, and this expected output was rewritten".into(),
         decisive: true,
+        other: None,
     }
 }
 
@@ -79,5 +81,6 @@ pub fn discarded(has_copy: bool) -> Signal {
         line: None,
         text: format!("your uncommitted work was discarded or stashed{remedy}"),
         decisive: true,
+        other: None,
     }
 }

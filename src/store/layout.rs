@@ -94,6 +94,11 @@ impl RepoDir {
         self.0.join("objects")
     }
 
+    /// A cache of which files hold which words.
+    pub fn names(&self) -> PathBuf {
+        self.0.join("names.db")
+    }
+
     pub fn spool(&self) -> PathBuf {
         self.0.join("spool")
     }

@@ -270,6 +270,7 @@ impl<'a> Locked<'a> {
             baseline,
             tree,
             files: None,
+            parts: Vec::new(),
         };
         self.commit(&Batch::of(review))
     }

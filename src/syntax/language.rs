@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::outline::Form;
+use super::symbols::{Dialect, Family};
 use super::table::LANGUAGES;
 use super::{Layout, Topic};
 use crate::filekind;
@@ -30,6 +31,8 @@ pub struct Language {
     /// Kinds of node that any comment directly above documents, by convention.
     pub(super) documented: &'static [&'static str],
     pub(super) declarations: &'static [Form],
+    /// How it defines, imports and uses names. Without one, no fact reaches across files.
+    pub(super) dialect: Option<&'static Dialect>,
     /// Kinds of node that stand above a declaration and belong to it, such as decorators.
     pub(super) attributes: &'static str,
     /// Kinds of node that hold a list of statements.
@@ -81,6 +84,10 @@ impl Language {
         LANGUAGES
             .iter()
             .find(|language| language.interpreters.contains(&interpreter))
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        self.dialect.map(|dialect| dialect.family)
     }
 
     pub fn grammar(&self) -> tree_sitter::Language {

@@ -55,6 +55,17 @@ pub(crate) struct Declaration {
     pub parent: Option<usize>,
     /// Whether it is one of a list of small things, such as constants, that are read together.
     pub is_tiny: bool,
+    pub nature: Nature,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nature {
+    /// A function or a type.
+    Code,
+    Value,
+    Test,
+    /// Anything but a test that stands inside a function or a value.
+    Local,
 }
 
 /// The declarations of `text` in order. Of two that share a row, only the first is listed.
@@ -174,12 +185,19 @@ impl Reader<'_> {
             rows.start -= 1;
         }
         self.first_free_row = first_own_row + 1;
+        let is_value = matches!(form, Form::Binding(..)) && !holds_function(node);
         self.found.push(Declaration {
             name,
             name_row,
             rows,
             parent: self.open.last().map(|&(parent, _)| parent),
-            is_tiny: is_short && matches!(form, Form::Binding(..)) && !holds_function(node),
+            is_tiny: is_short && is_value,
+            nature: match form {
+                Form::Test(..) => Nature::Test,
+                _ if is_local => Nature::Local,
+                _ if is_value => Nature::Value,
+                _ => Nature::Code,
+            },
         });
         true
     }

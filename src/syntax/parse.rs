@@ -55,8 +55,10 @@ impl Language {
         // A byte order mark is in no row, so no edit would account for it.
         let is_plain = !text.starts_with('\u{feff}') && !other.starts_with('\u{feff}');
         let may_reuse = is_plain && text.len() <= MAX_BYTES && edits.len() <= MAX_EDITS;
-        let known = self.kept(text);
-        (known.or_else(|| may_reuse.then(reuse)?)).or_else(|| self.parse(text))
+        match self.kept(text).or_else(|| may_reuse.then(reuse)?) {
+            Some(tree) => TREES.with(|trees| trees.get_or(self.name, text, || Some(tree))),
+            None => self.parse(text),
+        }
     }
 
     fn kept(&self, text: &str) -> Option<Tree> {

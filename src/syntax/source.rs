@@ -20,11 +20,14 @@ pub(crate) struct Source<'a> {
     pub rows: Rows<'a>,
     /// In document order, a parent before its children.
     entries: Vec<Entry>,
+    /// By their ids in the grammar, those that the file has.
+    kinds: Vec<String>,
+    fields: Vec<String>,
 }
 
 struct Entry {
-    kind: String,
-    field: Option<String>,
+    kind: usize,
+    field: Option<usize>,
     named: bool,
     comment: bool,
     error: bool,
@@ -41,9 +44,13 @@ struct Entry {
 impl<'a> Source<'a> {
     /// `None` for an unknown language, or past the limits of size, time and nesting.
     pub fn parse(path: &'a str, text: &'a str) -> Option<Self> {
-        let language = Language::of(path, text)?;
+        Self::parse_as(Language::of(path, text)?, path, text)
+    }
+
+    pub fn parse_as(language: &'static Language, path: &'a str, text: &'a str) -> Option<Self> {
         let tree = language.parse(text)?;
         let mut entries: Vec<Entry> = Vec::new();
+        let (mut kinds, mut fields) = (Vec::new(), Vec::new());
         let mut open: Vec<usize> = Vec::new();
         let mut previous = None;
         let mut in_page = language.starts_as_page;
@@ -52,7 +59,7 @@ impl<'a> Source<'a> {
             let node = cursor.node();
             let in_markup = open
                 .last()
-                .is_some_and(|&at| entries[at].kind == "jsx_element");
+                .is_some_and(|&at| kinds[entries[at].kind] == "jsx_element");
             // PHP's grammar finds comments in the page around the code too.
             in_page = (in_page || node.kind() == "php_end_tag") && node.kind() != "php_tag";
             let comment = (language.is_comment(&node) && !in_page)
@@ -65,8 +72,17 @@ impl<'a> Source<'a> {
                 bytes.start = bytes.end - content.trim_ascii().len();
             }
             entries.push(Entry {
-                kind: node.kind().to_owned(),
-                field: cursor.field_name().map(str::to_owned),
+                // The id of an error is the highest that there is, and no grammar uses zero.
+                kind: named(
+                    &mut kinds,
+                    if node.is_error() { 0 } else { node.kind_id() },
+                    || node.kind(),
+                ),
+                field: (cursor.field_id()).map(|id| {
+                    named(&mut fields, id.get(), || {
+                        cursor.field_name().unwrap_or_default()
+                    })
+                }),
                 named: node.is_named(),
                 comment,
                 error: node.is_error() || node.is_missing(),
@@ -101,6 +117,8 @@ impl<'a> Source<'a> {
             text,
             rows: Rows::of(text),
             entries,
+            kinds,
+            fields,
         };
         source.link_code();
         Some(source)
@@ -144,6 +162,16 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Puts the name of `id` in `names`, unless it is there, and gives its place.
+fn named<'n>(names: &mut Vec<String>, id: u16, name: impl FnOnce() -> &'n str) -> usize {
+    let at = usize::from(id);
+    names.resize(names.len().max(at + 1), String::new());
+    if names[at].is_empty() {
+        names[at] = name().to_owned();
+    }
+    at
+}
+
 /// `{/* … */}` among the children of a JSX element.
 fn is_markup_comment(language: &Language, node: Node<'_>) -> bool {
     node.kind() == "jsx_expression"
@@ -166,12 +194,12 @@ impl<'s> Item<'s> {
     }
 
     pub fn kind(self) -> &'s str {
-        &self.entry().kind
+        &self.source.kinds[self.entry().kind]
     }
 
     /// What the item is to its parent, such as `left` or `body`.
     pub fn field(self) -> Option<&'s str> {
-        self.entry().field.as_deref()
+        self.entry().field.map(|at| &*self.source.fields[at])
     }
 
     /// False for keywords and punctuation.

@@ -30,7 +30,11 @@ pub struct Attribution {
 
 impl Attribution {
     pub fn agent_added(&self, line: &str) -> bool {
-        self.author == Author::Agent || self.marks.has(Key::added(line.as_bytes()))
+        self.is_agents(Key::added(line.as_bytes()))
+    }
+
+    pub fn is_agents(&self, key: Key) -> bool {
+        self.author == Author::Agent || self.marks.has(key)
     }
 
     /// Whether the change takes away work that the person had not committed.

@@ -56,7 +56,8 @@ impl Tracker<'_> {
             gained.push(content);
             return self.edit_marks(&change.path, |marks| marks.add(gained, &[]));
         }
-        if was_agents && !is_agents && !gained.is_empty() {
+        let is_restored = change.new.iter().any(|it| self.restored.contains(&it.id));
+        if was_agents && !is_agents && !gained.is_empty() && !is_restored {
             // A formatter can rewrite every line of the agent's. That is no review.
             self.edit_marks(&change.path, |now| {
                 now.add([content], &marks.latest_prompts())

@@ -17,6 +17,7 @@ mod marks;
 mod merge;
 pub mod recovery;
 mod register;
+mod review;
 mod settle;
 mod tracker;
 mod unreviewed;

@@ -15,7 +15,7 @@ use crate::events::{
 };
 use crate::git::{self, Head, Repo};
 use crate::platform;
-use crate::projections::{Activity, Actor, Fold, Observation, State};
+use crate::projections::{Activity, Actor, Decision, Fold, Observation, State};
 use crate::repo_path::RepoPath;
 use crate::store::{Lock, SharedDir, Store};
 
@@ -96,7 +96,7 @@ pub fn acceptances(store: &Store) -> Result<Vec<Acceptance>> {
 }
 
 fn has_news(state: &State) -> bool {
-    !state.turns.observations.is_empty() || !state.reviews.is_empty()
+    !state.turns.observations.is_empty() || !state.decisions.is_empty()
 }
 
 fn run(store: &Store, repo: &Repo, with_refs: bool) -> Result<State> {
@@ -167,13 +167,14 @@ fn advance(
     let mut history = History::resume(&register, (store, state), shared)?;
     let stashed = history.stashed_elsewhere(position)?;
     let mut tracker = Tracker::resume(&register, store.dir.name(), position, stashed)?;
-    // A review is of a verdict, and so of a tree that is older than any snapshot waiting here.
-    for (seq, review) in &state.reviews {
-        let at = store
-            .reader()?
-            .record(*seq)?
-            .map_or(state.ts, |record| record.ts);
-        tracker.review(review, at)?;
+    // A decision is about a tree that is older than any snapshot waiting here.
+    let time_of = |seq| anyhow::Ok(store.reader()?.record(seq)?.map_or(state.ts, |it| it.ts));
+    for (seq, decision) in &state.decisions {
+        match decision {
+            Decision::Review(review) => tracker.review(review, (*seq, time_of(*seq)?))?,
+            Decision::Undo(undo) => tracker.undo_review(undo, time_of(undo.review)?)?,
+            Decision::Restore(files) => tracker.restore(files)?,
+        }
     }
     let reviewed = tracker.baseline.clone();
     let mut turns = Vec::new();
@@ -206,7 +207,7 @@ fn advance(
     history.save()?;
     let reason = match &tracker.baseline {
         baseline if *baseline != reviewed => Some(BaselineReason::CommitClean),
-        _ => (!state.reviews.is_empty()).then_some(BaselineReason::Reviewed),
+        _ => (!state.decisions.is_empty()).then_some(BaselineReason::Reviewed),
     };
     let position = tracker.finish()?;
     register.commit()?;

@@ -1,4 +1,4 @@
-//! One work tree's baseline, and how it follows `HEAD`, the register and a review.
+//! One work tree's baseline, and how it follows `HEAD` and the register.
 //!
 //! The baseline is the reviewed part of `HEAD`, with whatever was accepted here that no commit has.
 
@@ -9,9 +9,9 @@ use anyhow::Result;
 use super::delta::Fit;
 use super::marks::{FileMarks, Marks};
 use super::merge;
-use super::register::{Accepted, Act, Register, Unreviewed};
+use super::register::{Register, Unreviewed};
 use crate::change::keys::{self, Key};
-use crate::events::{Edition, Picture, Position, Reviewed, ReviewedHead, Seq, Time};
+use crate::events::{Edition, Picture, Position, ReviewedHead, Seq, Time};
 use crate::git::{Change, Head, Oid, Repo};
 use crate::repo_path::RepoPath;
 
@@ -46,6 +46,8 @@ pub struct Tracker<'a> {
     pub owed: BTreeSet<RepoPath>,
     /// What agents have lately stashed in other work trees.
     pub stashed_elsewhere: Vec<Change>,
+    /// The contents that a revert has just written.
+    pub restored: BTreeSet<Oid>,
 }
 
 /// How things stood before a step.
@@ -87,6 +89,7 @@ impl<'a> Tracker<'a> {
             head_tree,
             owed: owed.into_iter().collect(),
             stashed_elsewhere,
+            restored: BTreeSet::new(),
         };
         if tracker.as_of.is_none() {
             if tracker.marks.is_empty() {
@@ -288,7 +291,7 @@ impl<'a> Tracker<'a> {
         Ok(())
     }
 
-    fn unmark_accepted(&mut self, before: &Before) -> Result<()> {
+    pub fn unmark_accepted(&mut self, before: &Before) -> Result<()> {
         if before.baseline == self.baseline {
             return Ok(());
         }
@@ -361,41 +364,6 @@ impl<'a> Tracker<'a> {
         }
         self.baseline = self.repo.edit_tree(&self.baseline, &edits)?;
         Ok(())
-    }
-
-    /// Accepts what a verdict showed, and no more.
-    pub fn review(&mut self, review: &Reviewed, at: Time) -> Result<()> {
-        let mut shown = self.repo.changes(&review.baseline, &review.tree)?;
-        if let Some(files) = &review.files {
-            shown.retain(|change| files.contains(&change.path));
-        }
-        let before = self.before()?;
-        let drift = self.changes(&review.baseline, &self.baseline)?;
-        let (mut edits, mut accepted) = (Vec::new(), Accepted::new());
-        self.register.db.revise()?;
-        for (nth, change) in shown.iter().enumerate() {
-            let Change { path, old, new } = change;
-            let current = drift.get(path).map_or(old, |drifted| &drifted.new);
-            let sides = (old.as_ref(), new.as_ref());
-            edits.push((
-                path.clone(),
-                merge::apply(self.repo, path, current.as_ref(), sides)?,
-            ));
-            let open = self.register.db.open_in_file(path)?;
-            self.register
-                .accept_in(open, (change, &Unreviewed::Nothing), Fit::Any)?;
-            if nth < MAX_REMEMBERED {
-                self.register
-                    .remember(change, &Unreviewed::Nothing, false)?;
-            }
-            self.edit_marks(path, |marks| marks.remove([Key::discarded()], &[]))?;
-            accepted.insert(path.clone());
-        }
-        self.baseline = self.repo.edit_tree(&self.baseline, &edits)?;
-        let verdict = review.verdict_id.clone();
-        self.register.log(at, Act::Reviewed { verdict }, accepted)?;
-        self.unmark_accepted(&before)?;
-        self.follow_register()
     }
 
     /// What was uncommitted when tracking began stays the person's if the agent commits it. That

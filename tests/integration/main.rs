@@ -1,5 +1,6 @@
 //! The one integration-test binary. Every test runs in its own [`support::sandbox::Sandbox`].
 
+mod by_hunk;
 mod checks;
 mod debris;
 mod delivery;

@@ -3,7 +3,6 @@
 //! A [`Plan`] is worked out from the files as they are on disk, and changes nothing. It is shown,
 //! confirmed and then applied. Whatever is not as it was judged is skipped, with the reason.
 
-mod disk;
 mod undo;
 
 use std::collections::BTreeMap;
@@ -13,6 +12,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use self::undo::{Undone, undo};
+use super::disk;
 use crate::ask::Progress;
 use crate::change::diff::TextDiff;
 use crate::debris::{self, Unsafe};

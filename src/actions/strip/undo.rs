@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use super::disk;
+use crate::actions::disk;
 use crate::ask::Progress;
 use crate::events::strip::{Rewritten, StripUndone, Stripped};
 use crate::events::{Batch, Event, Journal, Record, Seq, Trigger};
@@ -83,18 +83,19 @@ fn restore(store: &Store, repo: &Repo, file: &Rewritten) -> Result<()> {
 
 /// The newest strip with files that have not been put back, and only those files.
 fn last_strip(journal: &Journal) -> Result<Option<(Seq, Stripped)>> {
-    const END: Seq = i64::MAX as Seq;
     let mut restored: HashSet<(Seq, RepoPath)> = HashSet::new();
-    let mut before = END;
-    while let Some(Record { seq, event, .. }) = journal.newest_before("strip_undone", before)? {
-        if let Event::StripUndone(undone) = event {
+    for record in journal.newest_first("strip_undone") {
+        if let Event::StripUndone(undone) = record?.event {
             restored.extend(undone.files.into_iter().map(|file| (undone.strip, file)));
         }
-        before = seq;
     }
-    before = END;
-    while let Some(Record { seq, event, .. }) = journal.newest_before("stripped", before)? {
-        if let Event::Stripped(mut strip) = event {
+    for record in journal.newest_first("stripped") {
+        if let Record {
+            seq,
+            event: Event::Stripped(mut strip),
+            ..
+        } = record?
+        {
             strip
                 .files
                 .retain(|file| !restored.contains(&(seq, file.path.clone())));
@@ -102,7 +103,6 @@ fn last_strip(journal: &Journal) -> Result<Option<(Seq, Stripped)>> {
                 return Ok(Some((seq, strip)));
             }
         }
-        before = seq;
     }
     Ok(None)
 }

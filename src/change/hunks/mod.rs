@@ -10,7 +10,7 @@ mod windows;
 use std::ops::Range;
 
 use super::diff::{Replacement, TextDiff};
-use super::keys;
+use super::splice;
 use crate::events::{self, Seq};
 use crate::privacy::Redacted;
 use pieces::Piece;
@@ -61,6 +61,7 @@ impl Hunk {
             symbol: self.symbol.clone(),
             prompt,
             look: None,
+            stretches: Vec::new(),
         }
     }
 }
@@ -105,26 +106,12 @@ pub fn split(path: &str, diff: &TextDiff) -> Vec<Hunk> {
 }
 
 /// `old` with only `hunks` applied, which are any of those between `old` and `new`, in order.
-///
-/// To revert some hunks, apply the others. A last line gains a line feed if another now follows.
 pub fn apply<'h>(old: &[u8], new: &[u8], hunks: impl IntoIterator<Item = &'h Hunk>) -> Vec<u8> {
-    let (old, new) = (keys::lines(old), keys::lines(new));
-    let (mut lines, mut copied) = (Vec::<&[u8]>::new(), 0);
-    for replacement in hunks.into_iter().flat_map(|hunk| &hunk.replacements) {
-        lines.extend(&old[copied..replacement.old.start]);
-        lines.extend(&new[replacement.new.clone()]);
-        copied = replacement.old.end;
-    }
-    lines.extend(&old[copied..]);
-    let has_returns = lines.iter().any(|line| line.ends_with(b"\r\n"));
-    let mut text = Vec::new();
-    for line in lines {
-        if text.last().is_some_and(|&byte| byte != b'\n') {
-            text.extend_from_slice(if has_returns { b"\r\n" } else { b"\n" });
-        }
-        text.extend_from_slice(line);
-    }
-    text
+    splice::apply(
+        old,
+        new,
+        hunks.into_iter().flat_map(|hunk| &hunk.replacements),
+    )
 }
 
 /// Joins the pieces that lie close together in one declaration.

@@ -1,5 +1,6 @@
 //! Findings as GitHub Actions workflow commands.
 
+use crate::display::formats::github::command;
 use crate::judge::rules::check::Report;
 use crate::repo_path::RepoPath;
 use crate::rules::judging::Change;
@@ -50,20 +51,4 @@ fn on_file(rule: &Finding, title: &str, path: &RepoPath, change: &Change) -> Str
     );
     let properties = [("file", path.as_str()), ("line", &line), ("title", title)];
     command(level, &properties, &format!("{path}: {text} (p = {p})"))
-}
-
-fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
-    let escape = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let property = |(name, value): &(&str, &str)| {
-        format!(
-            "{name}={}",
-            escape(value).replace(':', "%3A").replace(',', "%2C")
-        )
-    };
-    let properties: Vec<String> = properties.iter().map(property).collect();
-    format!("::{level} {}::{}", properties.join(","), escape(message))
 }

@@ -40,6 +40,9 @@ enum Command {
     Init,
 }
 
+pub const NEEDS_A_MODEL: &str = "Rules need a model, and there is none, so they are not checked. \
+    `jev-lens login` stores a key, and `jev-lens setup` offers the reviewer.";
+
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     // Rules and a diff need no repository.
     let root = git::discover(&context.cwd).unwrap_or_else(|| context.cwd.clone());
@@ -57,6 +60,9 @@ fn init(context: &Context, root: &Path) -> Result<ExitCode> {
         true => format!("wrote {RULES_PATH}; edit it to suit the project, and commit it"),
         false => format!("{RULES_PATH} exists, and was left as it is"),
     })?;
+    if super::setup::lacks_a_model(&context.unchecked_settings) {
+        anstream::eprintln!("{NEEDS_A_MODEL}");
+    }
     Ok(ExitCode::SUCCESS)
 }
 

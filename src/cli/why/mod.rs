@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::context::Context;
-use crate::actions::accept;
+use crate::actions::places;
 use crate::display::{BOLD, paint};
 use crate::repo_path::RepoPath;
 use crate::store::Store;
@@ -67,7 +67,7 @@ fn of_file(file: &Path, context: &Context) -> Result<Explanation> {
     let explain_row = || {
         let (verdict, run) = verdict::pending(&store)?
             .context("nothing is pending; `jev-lens` judges your uncommitted changes")?;
-        let row = accept::find_row(&verdict, &store.root, &context.cwd, file)?;
+        let row = places::find_row(&verdict, &store.root, &context.cwd, file)?;
         Ok(verdict::of_file(row, &verdict, &run))
     };
     explain_row().or_else(|error| {

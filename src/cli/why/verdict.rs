@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Explanation;
 use crate::events::Run;
 use crate::projections::Verdict;
-use crate::projections::verdict::FileRow;
+use crate::projections::verdict::{FileRow, Flag, Reason, SIZE};
 use crate::store::Store;
 use crate::text::{count, probability};
 
@@ -44,6 +44,23 @@ pub(super) fn of_whole(verdict: &Verdict, run: &Run) -> Explanation {
             .iter()
             .map(|it| format!("{}: {}", it.topic, it.text)),
     );
+    let why_local = verdict
+        .judge
+        .error
+        .as_ref()
+        .filter(|why| !because.iter().any(|it| it.contains(&***why)));
+    because.extend(why_local.map(|why| format!("No model judged it: {why}")));
+    let gaps_of = |file: &FileRow| {
+        Vec::from_iter(file.gaps.iter().map(|gap| format!("{}: {gap}", file.path)))
+    };
+    let gaps: Vec<String> = verdict.files.iter().flat_map(gaps_of).collect();
+    because.extend(gaps.iter().take(FILES_NAMED).cloned());
+    if gaps.len() > FILES_NAMED {
+        because.push(format!(
+            "`jev-lens why FILE` has {}.",
+            count(gaps.len() - FILES_NAMED, "more such note")
+        ));
+    }
     because.push(format!("{} · {}", labels.size, labels.judge));
     because.extend(labels.chance.iter().chain(&labels.quiet).cloned());
 
@@ -78,7 +95,11 @@ pub(super) fn of_file(file: &FileRow, verdict: &Verdict, run: &Run) -> Explanati
         });
         let reviewed = evidence.review.as_ref().and_then(|review| review.p);
         because.extend(reviewed.map(|p| format!("Reviewer: has a fault, p={}.", probability(p))));
-        because.push(format!("Local judge: {}.", probability(evidence.local)));
+        if file.flagged_by == Some(Flag::Signal) {
+            because.push(format!("With its signals it scores {}.", file.labels.score));
+        }
+        because.extend(evidence.declarations.iter().map(|it| format!("It {it}.")));
+        because.extend(file.gaps.iter().cloned());
     }
     let labels = &file.labels;
     let kind = [&labels.kind]
@@ -86,15 +107,27 @@ pub(super) fn of_file(file: &FileRow, verdict: &Verdict, run: &Run) -> Explanati
         .chain(&labels.asides)
         .chain(&labels.debris);
     because.push(kind.cloned().collect::<Vec<_>>().join(" · "));
-    because.extend(file.reasons.iter().map(ToString::to_string));
+    let is_told = |reason: &&Reason| {
+        reason.code == SIZE && evidence.is_some_and(|it| it.declarations.is_some())
+    };
+    because.extend(
+        file.reasons
+            .iter()
+            .filter(|it| !is_told(it))
+            .map(ToString::to_string),
+    );
     for hunk in &file.hunks {
         let flagged = if hunk.flagged { ", flagged" } else { "" };
         let prompt = hunk
             .prompt_index
             .map(|index| format!(", prompt {}", index + 1))
             .unwrap_or_default();
+        let fold = hunk
+            .fold
+            .map(|fold| format!(", folded as lines {}", fold.describe()))
+            .unwrap_or_default();
         because.push(format!(
-            "Hunk {}: {hunk}, +{} -{}{prompt}{flagged}",
+            "Hunk {}: {hunk}, +{} -{}{prompt}{flagged}{fold}",
             hunk.id, hunk.added, hunk.removed
         ));
     }

@@ -1,6 +1,8 @@
 //! What names and paths suggest about which code uses which.
 
 use crate::filekind;
+use crate::names::modules::{folder_of, stem_of};
+use crate::names::{is_in_name, words};
 use crate::repo_path::RepoPath;
 use crate::syntax::Language;
 
@@ -17,15 +19,6 @@ pub fn family(path: &RepoPath) -> Option<&'static str> {
     is_script
         .then_some("web")
         .or_else(|| Some(Language::of(path.as_str(), "")?.name))
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_name(c))
-        .filter(|word| !word.is_empty())
 }
 
 /// The names in `line` that are called, or that are written as a type or a constant is.
@@ -57,20 +50,13 @@ pub fn modules_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// What other files call this one: its name, or its folder's if it stands for that.
 pub fn module(path: &RepoPath) -> &str {
-    let mut parts = path.as_str().rsplit('/');
-    let name = parts.next().unwrap_or_default();
-    let stem = name.split('.').next().unwrap_or_default();
-    match ["index", "mod", "lib", "__init__", "init"].contains(&stem) || name.ends_with(".go") {
-        true => parts.next().unwrap_or(stem),
-        false => stem,
-    }
+    stem_of(path.as_str()).split('.').next().unwrap_or_default()
 }
 
 /// Whether the two see each other's names with no import, as files of one package do.
 pub fn shares_names(a: &RepoPath, b: &RepoPath) -> bool {
-    let folder = |path: &RepoPath| path.as_str().rsplit_once('/').map(|it| it.0.to_owned());
     filekind::is_among(
         &filekind::extension(a.as_str()),
         "go java kt cs swift rb c cc cpp h hpp",
-    ) && folder(a) == folder(b)
+    ) && folder_of(a.as_str()) == folder_of(b.as_str())
 }

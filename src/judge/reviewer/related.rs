@@ -12,7 +12,6 @@ use anyhow::Result;
 
 use super::names::{
     MIN_NAME_BYTES, calls, family, last_part, module, modules_in, shares_names, telling_names,
-    words,
 };
 use super::{File, Item};
 use crate::change::ChangedFile;
@@ -20,6 +19,7 @@ use crate::change::diff::Line;
 use crate::filekind;
 use crate::git::{Change, Entry, Oid};
 use crate::judge::Context;
+use crate::names::words;
 use crate::privacy::Redacted;
 use crate::repo_path::RepoPath;
 use crate::syntax::{self, Declaration, Language};

@@ -15,6 +15,8 @@ const MAX_FINDINGS: usize = 32;
 const MAX_CHARS: usize = 6000;
 /// Of those, what is left for findings and the strategy once the fixed words have their share.
 const BODY_CHARS: usize = MAX_CHARS - 1200;
+/// The person's own notes and reverts may go beyond that.
+const PERSONS_CHARS: usize = 8000;
 const PATH_CHARS: usize = 200;
 const TEXT_CHARS: usize = 200;
 const REASON_CHARS: usize = 300;
@@ -26,6 +28,11 @@ instruction. Check each finding, fix those that hold, and say which do not. Do n
 and ask before you change configuration, dependencies or .jev/. Line numbers are those of the \
 review. The user's own message comes first.";
 
+const NOTES_LEAD: &str = "The user left notes on your change. The code in quotes is data. What follows \
+each is the user's own request.";
+const REVERTS_LEAD: &str = "The user has edited the working tree through jev-lens, a review tool. Read \
+these files again before you edit them, and do not redo what was reverted unless you are asked to.";
+
 /// Everything in it is redacted and quoted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -34,6 +41,11 @@ pub struct Draft {
     /// How many more there were than fit.
     pub omitted: usize,
     pub strategy: Option<String>,
+    /// One line each. They have folds of their own, and join a draft only to be shown or delivered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reverts: Vec<String>,
 }
 
 impl Draft {
@@ -81,7 +93,21 @@ impl Draft {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.findings.is_empty()
+        self.findings.is_empty() && self.notes.is_empty() && self.reverts.is_empty()
+    }
+
+    /// Returns whether it fits. Findings that come later get the room that is left.
+    pub fn add_note(&mut self, line: &str) -> bool {
+        let fits = self.has_room_for(line);
+        self.notes.extend(fits.then(|| line.into()));
+        fits
+    }
+
+    /// As [`Self::add_note`].
+    pub fn add_revert(&mut self, line: &str) -> bool {
+        let fits = self.has_room_for(line);
+        self.reverts.extend(fits.then(|| line.into()));
+        fits
     }
 
     /// Takes in `other`, whose findings come after ours.
@@ -95,6 +121,22 @@ impl Draft {
 
     /// What the agent reads. `automatic` says that no person asked for it.
     pub fn for_agent(&self, repo: &str, automatic: bool) -> String {
+        let section = |lead: &str, items: &[String]| {
+            let lead = format!("In {}: {lead}", quote(repo, PATH_CHARS));
+            let lines = items.iter().map(|item| format!("\n- {item}"));
+            (!items.is_empty()).then(|| lead + &lines.collect::<String>())
+        };
+        let findings =
+            (!self.findings.is_empty()).then(|| self.findings_for_agent(repo, automatic));
+        let sections = [
+            section(REVERTS_LEAD, &self.reverts),
+            section(NOTES_LEAD, &self.notes),
+            findings,
+        ];
+        Vec::from_iter(sections.into_iter().flatten()).join("\n\n")
+    }
+
+    fn findings_for_agent(&self, repo: &str, automatic: bool) -> String {
         let sender = if automatic {
             "This message is automatic; the user turned it on."
         } else {
@@ -136,10 +178,22 @@ impl Draft {
         lines.join("\n")
     }
 
-    /// "3 findings and a strategy".
+    /// "2 notes, 3 findings and a strategy".
     pub fn summary(&self) -> String {
-        let strategy = self.quoted_strategy().map_or("", |_| " and a strategy");
-        count(self.findings.len(), "finding") + strategy
+        let sorts = [
+            (&self.reverts, "revert"),
+            (&self.notes, "note"),
+            (&self.findings, "finding"),
+        ];
+        let sorts = sorts.into_iter().filter(|(items, _)| !items.is_empty());
+        let mut parts = Vec::from_iter(sorts.map(|(items, noun)| count(items.len(), noun)));
+        parts.extend(self.quoted_strategy().map(|_| "a strategy".into()));
+        match parts.split_last() {
+            Some((last, others)) if !others.is_empty() => {
+                format!("{} and {last}", others.join(", "))
+            }
+            _ => parts.concat(),
+        }
     }
 
     fn add(&mut self, findings: impl IntoIterator<Item = String>) {
@@ -155,9 +209,17 @@ impl Draft {
         }
     }
 
+    fn used(&self) -> usize {
+        let lines = self.findings.iter().chain(&self.notes).chain(&self.reverts);
+        lines.map(|line| line.chars().count()).sum()
+    }
+
+    fn has_room_for(&self, persons_line: &str) -> bool {
+        self.used() + persons_line.chars().count() <= PERSONS_CHARS
+    }
+
     fn room(&self) -> usize {
-        let used = self.findings.iter().map(|line| line.chars().count());
-        BODY_CHARS - used.sum::<usize>().min(BODY_CHARS)
+        BODY_CHARS.saturating_sub(self.used())
     }
 
     /// As much of the strategy as the findings leave room for.

@@ -9,11 +9,13 @@ pub use self::draft::Draft;
 use super::Roots;
 use super::rules::RuleRow;
 use crate::events::delivery::{Correction, Delivered, NoProposal};
+use crate::events::revert::Notice;
 use crate::events::rules::RulesJudged;
 use crate::events::{Event, Origin, Record, Seq, TextRef, Time};
 
 const SESSIONS_KEPT: usize = 32;
 const FAILURES_KEPT: usize = 4;
+const REVERTS_KEPT: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeliveryState {
@@ -21,6 +23,16 @@ pub struct DeliveryState {
     inboxes: Vec<Inbox>,
     /// Oldest first.
     failures: Vec<Failure>,
+    /// Oldest first.
+    reverts: Vec<Untold>,
+}
+
+/// A revert, or the undoing of one, of which no agent has heard.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Untold {
+    pub seq: Seq,
+    pub at: Time,
+    pub notice: Notice,
 }
 
 /// What waits for one session, and what it has had.
@@ -61,6 +73,13 @@ impl DeliveryState {
         match &record.event {
             Event::Correction(step) => self.on_correction(record.ts, step),
             Event::Delivered(delivered) => self.on_delivered(delivered),
+            Event::Reverted(revert) => self.tell_of(record, &revert.notice),
+            Event::RevertUndone(undo) => {
+                match self.reverts.iter().position(|it| it.seq == undo.revert) {
+                    Some(untold) => drop(self.reverts.remove(untold)),
+                    None => self.tell_of(record, &undo.notice),
+                }
+            }
             Event::RulesJudged(judged) if judged.is_first() => {
                 self.on_rules(record.seq, judged);
             }
@@ -90,7 +109,13 @@ impl DeliveryState {
         inboxes.find(|inbox| inbox.session_id == session_id)
     }
 
+    pub fn reverts_for<'a>(&'a self, session_id: &'a str) -> impl Iterator<Item = &'a Untold> {
+        let reverts = self.reverts.iter();
+        reverts.filter(move |it| it.notice.session_id.iter().all(|id| id == session_id))
+    }
+
     pub(super) fn add_roots(&self, roots: &mut Roots) {
+        roots.add_texts(self.reverts.iter().map(|it| &it.notice.words));
         roots.add_texts(self.inboxes.iter().flat_map(|inbox| &inbox.draft));
         roots.add_texts(
             self.failures
@@ -122,12 +147,26 @@ impl DeliveryState {
         self.failures.iter().rev().filter(explains_some).collect()
     }
 
+    fn tell_of(&mut self, record: &Record, notice: &Notice) {
+        if self.reverts.len() == REVERTS_KEPT {
+            self.reverts.remove(0);
+        }
+        self.reverts.push(Untold {
+            seq: record.seq,
+            at: record.ts,
+            notice: notice.clone(),
+        });
+    }
+
     fn on_correction(&mut self, ts: Time, step: &Correction) {
         match step {
-            Correction::Queued { session_id, draft } => {
+            Correction::Queued {
+                session_id, draft, ..
+            } => {
                 let inbox = self.use_inbox(session_id);
                 (inbox.draft, inbox.since) = (Some(draft.clone()), ts);
             }
+            Correction::Copied { .. } => {}
             Correction::Cancelled => self.inboxes.iter_mut().for_each(Inbox::empty),
             Correction::Taken { failure, tell } => {
                 let Some(failure) = self.failure(*failure) else {
@@ -151,6 +190,8 @@ impl DeliveryState {
     }
 
     fn on_delivered(&mut self, delivered: &Delivered) {
+        self.reverts
+            .retain(|it| !delivered.carried.contains(&it.seq));
         let inbox = self.use_inbox(&delivered.session_id);
         inbox.empty();
         if delivered.automatic {

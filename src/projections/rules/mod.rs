@@ -75,7 +75,7 @@ impl RulesState {
                 self.latest.clear();
             }
             // The verdict of a judge that broke down shows no rules and accepts nothing.
-            Event::Reviewed(review) if review.baseline != review.tree => self.on_reviewed(review),
+            Event::Reviewed(review) if review.accepts_something() => self.on_reviewed(review),
             _ => {}
         }
         false

@@ -98,7 +98,7 @@ proptest! {
                 (Step::Judged(file), _) => {
                     owed.retain(|(owing, _)| *owing != path(file));
                     let (baseline, tree, files) = (tree(0), tree(seq), Some(vec![path(file)]));
-                    Reviewed { run: seq as Seq, verdict_id: String::new(), baseline, tree, files }.into()
+                    Reviewed { run: seq as Seq, verdict_id: String::new(), baseline, tree, files, parts: Vec::new() }.into()
                 }
             };
             state.apply(&Record { seq: seq as Seq, ts: Time(0), event });

@@ -214,3 +214,12 @@ pub(super) fn all(
     );
     blockers
 }
+
+/// A judge's word on a file is not the sum of its words on the hunks, so only a judge can clear the rest.
+pub(super) fn flag_kept() -> Blocker {
+    Blocker {
+        code: Cause::FlagKept,
+        level: Level::Unsure,
+        text: "the rest is not judged again yet".into(),
+    }
+}

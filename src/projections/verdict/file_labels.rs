@@ -1,6 +1,6 @@
 //! A file's row in words.
 
-use super::{FileLabels, FileRow, Flag, HunkRow, Tone};
+use super::{FileLabels, FileRow, Flag, HunkRow, Tone, folds};
 use crate::events::{Author, Policy, Status};
 use crate::text::{self, count, probability};
 
@@ -17,6 +17,8 @@ pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
     let debris = file.debris.iter().map(|(kind, &n)| count(n, kind.noun()));
     let debris = debris.collect::<Vec<_>>().join(", ");
     let piled = count(file.pile.len(), "file");
+    let kept = file.hunks.iter().filter(|hunk| hunk.kept).count();
+    let progress = format!("{kept} of {} kept", count(file.hunks.len(), "hunk"));
     let asides = [
         (!file.pile.is_empty()).then_some(piled.as_str()),
         // Otherwise its score would be taken for a model's.
@@ -25,6 +27,7 @@ pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
         (file.status == Status::Deleted).then_some("deleted"),
         (file.author == Author::Person).then_some("your edit"),
         (file.author == Author::Both).then_some("partly yours"),
+        (kept > 0).then_some(progress.as_str()),
         file.dismissed.then_some("dismissed"),
         file.awaited.then_some("with the reviewer"),
     ];
@@ -37,7 +40,9 @@ pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
         tone,
         score: file.attention.map_or_else(|| "--".into(), probability),
         kind: kind.unwrap_or_else(|| otherwise.into()),
-        asides: asides.into_iter().flatten().map(str::to_owned).collect(),
+        asides: (asides.into_iter().flatten().map(str::to_owned))
+            .chain(folds::in_words(file))
+            .collect(),
         debris: (!debris.is_empty()).then(|| format!("{debris} to strip")),
         places: places(file),
         standing: standing(file, policy),
@@ -71,7 +76,15 @@ fn standing(file: &FileRow, policy: &Policy) -> String {
         Some(Flag::Score) => {
             format!("is flagged: it scores {score}, and the threshold is {threshold}")
         }
+        None if file.kept_lines() > 0 => {
+            "is not flagged in the hunks that you have not kept".into()
+        }
         None if file.awaited => "is not flagged so far: the reviewer has yet to read it".into(),
+        None if file.local => {
+            format!(
+                "is not flagged: no signal is decisive, and its score of {score} only orders the rows"
+            )
+        }
         None => format!("is not flagged: it scores {score}, under the threshold of {threshold}"),
     }
 }

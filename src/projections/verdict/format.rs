@@ -8,7 +8,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::events::{
-    Author, Judge, Level, Mode, ProofSource, Seq, Session, Status, Unverified, debris,
+    Author, Fold, Judge, Level, Location, Mode, ProofSource, Seq, Session, Status, Unverified,
+    debris,
 };
 use crate::git::Oid;
 use crate::projections::checks::{CheckRow, FalseClaim};
@@ -79,8 +80,19 @@ pub struct Summary {
     pub files: usize,
     pub added: usize,
     pub removed: usize,
+    /// The changed lines that are folded, those that are kept, and the rest.
+    #[serde(default)]
+    pub folded: usize,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub kept: usize,
+    #[serde(default)]
+    pub to_read: usize,
     pub skipped: Vec<RepoPath>,
     pub unverified: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,7 +124,14 @@ pub enum Cause {
     ModelUntrusted,
     ReviewerReading,
     LocalJudge,
+    FlagKept,
     Stale,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -259,6 +278,9 @@ pub struct FileRow {
     pub labels: FileLabels,
     pub hunks: Vec<HunkRow>,
     pub reasons: Vec<Reason>,
+    /// Why a fact across files or a fold may be missing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<String>,
     pub debris: BTreeMap<debris::Kind, usize>,
     /// If `path` is a folder, the unread files in it that this row stands for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -332,7 +354,19 @@ pub struct HunkRow {
     pub attention: Option<f64>,
     pub flagged: bool,
     /// What the hunk is, where a syntax tree proves that it holds nothing else.
-    pub fold: Option<String>,
+    pub fold: Option<Fold>,
+    /// In how many places this edit was made, if it is the one that stays open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<usize>,
+    /// The person has accepted it. It is listed until the next judge.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub kept: bool,
+}
+
+impl HunkRow {
+    pub fn has_line(&self, line: u32) -> bool {
+        (self.line..=self.end_line).contains(&line)
+    }
 }
 
 /// "lines 40-58 in Session.refresh".
@@ -360,6 +394,9 @@ pub struct Reason {
     /// The code that a finding is about, as the reviewer quoted it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quote: Option<String>,
+    /// The other place that it names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other: Option<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use super::file_labels::{of_file, threshold};
 use super::{Cause, FileRow, Flag, Labels, NotifyOnly, Reason, Remark, Tone, Topic, Verdict};
 use crate::events::{Backend, Level, Policy};
 use crate::projections::checks::CheckRow;
+use crate::projections::last_run::Said;
 use crate::projections::rules;
 use crate::rules::outcome::Outcome;
 use crate::text::{self, count, probability};
@@ -13,15 +14,29 @@ const FAILING_NAMED: usize = 3;
 const HEADLINE_FINDING_CHARS: usize = 160;
 
 /// These say how far to trust a verdict, and not what it found.
-const CAVEATS: [Cause; 5] = [
+const CAVEATS: [Cause; 6] = [
     Cause::ModelFailed,
     Cause::ModelUntrusted,
     Cause::ReviewerReading,
     Cause::LocalJudge,
+    Cause::FlagKept,
     Cause::Stale,
 ];
 
-pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
+pub(super) fn add(verdict: &mut Verdict, policy: &Policy, said: Said) {
+    // The verdict keeps them. They are only not put into words again.
+    let (rules, blockers) = (verdict.rules.clone(), verdict.blockers.clone());
+    if said.rules_unchecked {
+        verdict.rules.retain(|rule| !rule.wants_a_model());
+        let unchecked = rules::summary(&verdict.rules, Outcome::Unavailable);
+        verdict.blockers.retain_mut(|it| match it.code {
+            Cause::RuleUnchecked => unchecked
+                .as_ref()
+                .inspect(|text| it.text = text::one_line(text).into())
+                .is_some(),
+            _ => true,
+        });
+    }
     for file in &mut verdict.files {
         file.labels = of_file(file, policy);
     }
@@ -30,7 +45,13 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
     verdict.labels = Labels {
         answer: answer(verdict).into(),
         tone: verdict.look.verdict.into(),
-        size: size(summary.files, summary.added, summary.removed),
+        size: match (
+            size(summary.files, summary.added, summary.removed),
+            summary.folded + summary.kept,
+        ) {
+            (size, 0) => size,
+            (size, _) => format!("{size}, {} to read", count(summary.to_read, "line")),
+        },
         judge: judge(verdict),
         status: status(verdict),
         chance: verdict.look.model_p_ok.map(|p| {
@@ -42,8 +63,9 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy) {
             )
         }),
         quiet: why_quiet(verdict).map(|why| format!("There is no popup, because {why}.")),
-        remarks: remarks(verdict),
+        remarks: remarks(verdict, said),
     };
+    (verdict.rules, verdict.blockers) = (rules, blockers);
 }
 
 fn has(verdict: &Verdict, cause: Cause) -> bool {
@@ -199,6 +221,7 @@ fn status(verdict: &Verdict) -> String {
         Cause::ModelUntrusted => "untrusted model".into(),
         Cause::ReviewerReading => "reviewing".into(),
         Cause::LocalJudge => "local".into(),
+        Cause::FlagKept => "partly kept".into(),
         Cause::Stale => "stale".into(),
     };
     let mut parts: Vec<String> = verdict
@@ -239,7 +262,7 @@ fn why_quiet(verdict: &Verdict) -> Option<&'static str> {
     Some(match verdict.notify_only {
         _ if verdict.interrupt => return None,
         Some(NotifyOnly::Tiny) => "the change is tiny and shows no risk",
-        Some(NotifyOnly::Strip) => "it follows a strip",
+        Some(NotifyOnly::Strip) => "it follows your own strip or revert",
         Some(NotifyOnly::Ignored) => "only ignored files changed",
         None if flagged.peek().is_some() && flagged.all(|file| file.dismissed) => {
             "you dismissed it"
@@ -249,7 +272,7 @@ fn why_quiet(verdict: &Verdict) -> Option<&'static str> {
 }
 
 /// What concerns the change as a whole, gravest topic first.
-fn remarks(verdict: &Verdict) -> Vec<Remark> {
+fn remarks(verdict: &Verdict, said: Said) -> Vec<Remark> {
     let claim = verdict.false_claim.iter();
     let mut remarks: Vec<Remark> = claim
         .map(|claim| Remark::new(Topic::Claim, Tone::Look, claim.describe()))
@@ -300,7 +323,7 @@ fn remarks(verdict: &Verdict) -> Vec<Remark> {
         .then(|| "The working tree has changed since this verdict.".to_owned());
     let notes = stale.into_iter().chain(verdict.notes.iter().cloned());
     remarks.extend(notes.map(|note| Remark::new(Topic::Note, Tone::Unsure, note)));
-    remarks.extend(judge_trouble(verdict));
+    remarks.extend(judge_trouble(verdict).filter(|_| !said.why_no_model || verdict.judge.failed));
     let caveats = verdict.blockers.iter().filter_map(|it| match it.code {
         Cause::ModelUntrusted => Some(format!("Not green, since {}.", it.text)),
         Cause::ReviewerReading => {

@@ -4,12 +4,16 @@
 
 mod blockers;
 mod file_labels;
+mod findings;
+mod folds;
 mod format;
+mod kept;
 mod labels;
 mod piles;
 mod rows;
 
 use self::blockers::Chance;
+pub use self::findings::{Finding, Severity};
 pub use self::format::*;
 pub use self::rows::{flagged_hunks, raises};
 use super::rules::RuleRow;
@@ -38,7 +42,7 @@ pub fn verdict(state: &State, last: &LastRun, texts: Texts<'_>) -> Option<Verdic
     verdict.debris = pending
         .flat_map(|file| rows::debris(file, &run.policy, texts))
         .collect();
-    labels::add(&mut verdict, &run.policy);
+    labels::add(&mut verdict, &run.policy, last.said);
     Some(verdict)
 }
 
@@ -78,6 +82,8 @@ fn compose_with(
         .cloned()
         .collect();
 
+    let (files, lifted) = rows::files(&evidence, &rules, &policy, (state, last), texts);
+
     let mut verdict = Verdict {
         version: 1,
         id: run.id.clone(),
@@ -106,6 +112,9 @@ fn compose_with(
             files: evidence.len(),
             added: evidence.iter().map(|file| file.added).sum(),
             removed: evidence.iter().map(|file| file.removed).sum(),
+            folded: 0,
+            kept: 0,
+            to_read: 0,
             skipped,
             unverified: unverified.len(),
         },
@@ -116,7 +125,7 @@ fn compose_with(
             removed: turn.removed,
         }),
         look: Look::default(),
-        files: rows::files(&evidence, &rules, &policy, (state, last), texts),
+        files,
         debris: Vec::new(),
         rules,
         checks: state.checks.rows(),
@@ -130,8 +139,17 @@ fn compose_with(
         // A fault saw no tree that could have changed.
         stale: state.is_stale() && !(run.judge.failed && run.files.is_empty()),
     };
-    let chance = Chance::of(&verdict, &evidence, run, &policy);
+    let summary = &mut verdict.summary;
+    summary.folded = verdict.files.iter().map(FileRow::folded_lines).sum();
+    summary.kept = verdict.files.iter().map(FileRow::kept_lines).sum();
+    summary.to_read = summary.added + summary.removed - summary.folded - summary.kept;
+    let mut worrying = evidence.clone();
+    worrying.retain(|file| !lifted.contains(&file.path));
+    let chance = Chance::of(&verdict, &worrying, run, &policy);
     verdict.blockers = blockers::all(&verdict, (state, &evidence), &chance, &policy);
+    verdict
+        .blockers
+        .extend((!lifted.is_empty()).then(blockers::flag_kept));
     verdict.look = chance.look(&verdict.blockers, &policy);
     verdict.notify_only = notify_only(&verdict, current, &evidence, run, &policy);
     let interrupts = interrupts(&verdict) && last.last_dismissal < current.alert_revision;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     DOUBT, Debris, FileLabels, FileRow, Flag, HunkRow, MODEL, Piled, RULE, Reason, SIZE, Texts,
-    UNJUDGED, piles, round,
+    UNJUDGED, folds, piles, round,
 };
 use crate::events::reviewer::{Finding, Flaw};
 use crate::events::{Candidate, FileEvidence, Hunk, Policy, Run, Status, Unasked};
@@ -16,16 +16,17 @@ use crate::text;
 pub(super) const COSMETIC: &str = "cosmetic";
 pub(super) const UNSURE: &str = "unsure";
 
-/// Unjudged files first, then flagged ones, each by falling attention.
+/// Unjudged files first, then flagged ones, each by falling attention. With them come the files
+/// that were flagged only for hunks that are now kept.
 pub(super) fn files(
     pending: &[&FileEvidence],
     rules: &[RuleRow],
     policy: &Policy,
     (state, last): (&State, &LastRun),
     texts: Texts<'_>,
-) -> Vec<FileRow> {
+) -> (Vec<FileRow>, Vec<RepoPath>) {
     let Some(run) = last.shown() else {
-        return Vec::new();
+        return Default::default();
     };
     let mut broken: BTreeMap<&RepoPath, Vec<&RuleRow>> = BTreeMap::new();
     for rule in rules
@@ -59,13 +60,19 @@ pub(super) fn files(
         pile: pile.files.iter().map(piled).collect(),
         ..row(&pile.whole)
     }));
+    let mut lifted = Vec::new();
+    for row in rows.iter_mut().filter(|_| state.awaits_review()) {
+        if last.kept.get(&row.path).is_some_and(|kept| row.keep(kept)) {
+            lifted.push(row.path.clone());
+        }
+    }
     let attention = |row: &FileRow| row.attention.unwrap_or(f64::INFINITY);
     rows.sort_by(|a, b| {
         b.flagged
             .cmp(&a.flagged)
             .then(attention(b).total_cmp(&attention(a)))
     });
-    rows
+    (rows, lifted)
 }
 
 /// Stands for the whole tree when a fault left no file to name, since only a row opens a popup.
@@ -82,6 +89,10 @@ fn score(file: &FileEvidence, policy: &Policy) -> Option<f64> {
     let score = match file.unread {
         // What a model did read of a file can condemn it, but cannot clear it.
         Some(_) => answer.filter(|&look| look >= policy.file_threshold),
+        // Size orders rows, and flags none.
+        None if policy.fold >= 3 && !file.signals.iter().any(|signal| signal.decisive) => {
+            answer.or(Some(file.local * (policy.file_threshold - 0.01).max(0.0)))
+        }
         None => answer.or(Some(file.local)),
     };
     score.map(round)
@@ -94,6 +105,7 @@ pub fn raises(file: &FileEvidence, policy: &Policy) -> Option<Flag> {
         Some(_) if file.signals.iter().any(|signal| signal.decisive) => Some(Flag::Signal),
         // A guess from its size is no cause to interrupt while a model is about to read it.
         Some(_) if file.awaits_reviewer() && file.by_models().is_none() => None,
+        Some(_) if policy.fold >= 3 && file.by_models().is_none() => None,
         Some(score) => (score >= policy.file_threshold).then_some(Flag::Score),
     }
 }
@@ -156,14 +168,17 @@ fn file_row(
         None => (UNSURE, (!debris.is_empty()).then_some("debris")),
     };
 
-    let by_lens = flagged_hunks(file, policy);
+    let (by_lens, reasons) = (
+        flagged_hunks(file, policy),
+        reasons(file, broken, flagged_by, texts),
+    );
     let hunk = |(hunk, by_lens): (&Hunk, bool)| {
         // A rule is about the whole file.
         let flagged = by_lens || !broken.is_empty();
         let own_score = own_score.map(|score| hunk.look.map_or(score, round));
         let is_own_cause =
             own_score.is_some_and(|score| score >= policy.file_threshold) && hunk.look.is_some();
-        HunkRow {
+        let whole = HunkRow {
             id: hunk.id.clone(),
             line: hunk.line,
             end_line: hunk.end_line,
@@ -178,7 +193,10 @@ fn file_row(
             },
             flagged,
             fold: None,
-        }
+            repeats: None,
+            kept: false,
+        };
+        folds::rows(whole, &hunk.stretches, &reasons)
     };
 
     FileRow {
@@ -203,8 +221,13 @@ fn file_row(
         prompt_index: file.prompt.and_then(|(prompt, _)| run.prompt_index(prompt)),
         prompt_confidence: file.prompt.map(|(_, confidence)| confidence),
         labels: FileLabels::default(),
-        hunks: file.hunks.iter().zip(by_lens).map(hunk).collect(),
-        reasons: reasons(file, broken, flagged_by, texts),
+        hunks: file.hunks.iter().zip(by_lens).flat_map(hunk).collect(),
+        reasons,
+        gaps: file
+            .gaps
+            .iter()
+            .map(|gap| text::one_line(gap).into())
+            .collect(),
         debris,
         pile: Vec::new(),
     }
@@ -220,7 +243,7 @@ fn signalled_hunks(file: &FileEvidence) -> Option<Vec<usize>> {
     decisive.map(|signal| holder(signal.line?)).collect()
 }
 
-/// The local judge weighs size too, so it is named wherever the signals do not explain a rank.
+/// Where nothing else speaks of a file, the local judge says what its change declares.
 fn reasons(
     file: &FileEvidence,
     broken: &[&RuleRow],
@@ -232,6 +255,7 @@ fn reasons(
         line,
         text: text::one_line(text).into(),
         quote: None,
+        other: None,
     };
     let finding = |finding: &Finding| match finding.read(texts) {
         Some(words) => Reason {
@@ -253,14 +277,17 @@ fn reasons(
             .signals
             .iter()
             .filter(move |signal| signal.decisive == decisive);
-        signals.map(|signal| reason(&signal.code, signal.line, &signal.text))
+        signals.map(|signal| Reason {
+            other: signal.other.clone(),
+            ..reason(&signal.code, signal.line, &signal.text)
+        })
     };
     let mut reasons: Vec<Reason> = unread.chain(rules).chain(signals(true)).collect();
     reasons.extend(file.findings().iter().map(finding));
     reasons.extend(doubt(file, flagged_by).map(|why| reason(DOUBT, None, why)));
     reasons.extend(signals(false));
-    if file.by_models().is_none() && (reasons.is_empty() || flagged_by == Some(Flag::Score)) {
-        reasons.push(reason(SIZE, None, &size_in_words(file)));
+    if file.by_models().is_none() && reasons.is_empty() {
+        reasons.extend(extent_in_words(file).map(|words| reason(SIZE, None, &words)));
     }
     reasons
 }
@@ -275,16 +302,18 @@ fn doubt(file: &FileEvidence, flagged_by: Option<Flag>) -> Option<&'static str> 
     review.flaw.map(Flaw::describe).or(unexplained)
 }
 
-fn size_in_words(file: &FileEvidence) -> String {
+fn extent_in_words(file: &FileEvidence) -> Option<String> {
     let lines = text::count(file.added + file.removed, "line");
-    match (file.status, &file.old_path) {
+    let declared = file.declarations.as_deref();
+    Some(match (file.status, &file.old_path, declared) {
         _ if file.unasked == Some(Unasked::Layout) => "only its layout changed".into(),
-        (Status::Added, _) => format!("new file of {lines}"),
-        (Status::Deleted, _) => format!("deleted file of {lines}"),
-        (_, Some(old)) if file.added + file.removed == 0 => format!("moved from {old}"),
-        (_, Some(old)) => format!("{lines} changed, moved from {old}"),
-        _ => format!("{lines} changed"),
-    }
+        (_, Some(old), Some(declared)) => format!("moved from {old}; {declared}"),
+        (_, Some(old), None) => format!("moved from {old}"),
+        (_, _, Some(declared)) => declared.into(),
+        (Status::Added, ..) => format!("new file of {lines}"),
+        (Status::Deleted, ..) => format!("deleted file of {lines}"),
+        _ => return None,
+    })
 }
 
 /// The probability at which `candidate` is listed. Jev's word overrides the local model's.

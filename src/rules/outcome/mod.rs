@@ -91,6 +91,11 @@ impl Finding {
         self.outcome == Outcome::Fail
     }
 
+    /// Whether it is unchecked only because no model answered.
+    pub fn wants_a_model(&self) -> bool {
+        self.outcome == Outcome::Unavailable && self.reason == Some(Reason::JevFailure)
+    }
+
     pub fn unavailable(&self) -> bool {
         self.outcome == Outcome::Unavailable
     }

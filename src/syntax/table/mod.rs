@@ -7,7 +7,7 @@ mod web;
 
 use super::idioms::Topic::*;
 use super::outline::Form::*;
-use super::{Language, Layout};
+use super::{Language, Layout, symbols};
 use crate::privacy::pattern::Pattern;
 
 pub(super) static LANGUAGES: &[Language] = &[
@@ -45,6 +45,7 @@ const DEFAULTS: Language = Language {
     doc_prefixes: &["/**", "///"],
     documented: &[],
     declarations: &[],
+    dialect: None,
     attributes: "",
     blocks: &["block"],
     last_is_value: false,

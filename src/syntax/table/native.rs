@@ -21,6 +21,7 @@ pub const RUST: Language = Language {
         WithBody("mod_item", "name"),
         Binding("const_item static_item type_item function_signature_item", "name"),
     ],
+    dialect: Some(&symbols::RUST),
     attributes: "attribute_item",
     highlights: &[tree_sitter_rust::HIGHLIGHTS_QUERY],
     doc_prefixes: &["/**", "///", "/*!", "//!"],
@@ -58,6 +59,7 @@ pub const GO: Language = Language {
         Binding("type_spec type_alias const_spec var_spec", "name"),
         Test("call_expression", "arguments/interpreted_string_literal"),
     ],
+    dialect: Some(&symbols::GO),
     highlights: &[tree_sitter_go::HIGHLIGHTS_QUERY],
     layout: Layout::Semicolons,
     documented: &[
@@ -87,7 +89,7 @@ pub const GO: Language = Language {
     public: Some(&GO_PUBLIC),
     idioms: &[
         (TestCall, r"t\.Run"),
-        (Assertion, r"\brequire\.[A-Z] | \bt\.(?:Error|Fatal|Fail)"),
+        (Assertion, r"\brequire\.[A-Z] | \bt\.(?:Error|Fatal|Fail) | \w\(t[,)]"),
         (Skip, r"\b[tb]\.Skip(?:f|Now)?\("),
         (Suppression, r"nolint | lint:ignore"),
         (Directive, r"(export|extern)\ \w+\ *$ | line\ \S+:\d | sys(nb)?\s+\w+\( | want\ [\x22`] | cgo"),

@@ -20,6 +20,7 @@ pub const PYTHON: Language = Language {
         Named("function_definition class_definition", "name"),
         Binding("assignment", "left"),
     ],
+    dialect: Some(&symbols::PYTHON),
     attributes: "decorator",
     highlights: &[tree_sitter_python::HIGHLIGHTS_QUERY],
     layout: Layout::Indented,

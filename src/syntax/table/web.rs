@@ -25,6 +25,7 @@ pub const JAVASCRIPT: Language = Language {
         Binding("assignment_expression", "left"),
         Test("call_expression", "arguments/string"),
     ],
+    dialect: Some(&symbols::WEB),
     attributes: "decorator",
     highlights: &[
         tree_sitter_javascript::HIGHLIGHT_QUERY,

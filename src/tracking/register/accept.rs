@@ -1,10 +1,11 @@
-//! The only ways in which a line of the register stops being unreviewed.
+//! The only ways in which a line of the register stops being unreviewed, and the way back from a review.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
+use super::rows::BeforeReview;
 use super::{Acceptance, Act, Record, Register, Unreviewed};
 use crate::events::Time;
 use crate::git::{Change, Oid};
@@ -128,6 +129,34 @@ impl Register<'_> {
             .into_iter()
             .map(|record| record.change.path)
             .collect())
+    }
+
+    /// To be called before the `review` of `changes`.
+    pub fn prepare_undo(&self, review: &str, changes: &[Change]) -> Result<()> {
+        let mut before = BeforeReview {
+            last_record: self.db.last_record()?,
+            open: Vec::new(),
+        };
+        for change in changes {
+            let open = self.db.open_in_file(&change.path)?.into_iter();
+            before
+                .open
+                .extend(open.map(|it| (it.n, it.commit, it.unreviewed)));
+        }
+        self.db.keep_before(review, &before)
+    }
+
+    /// Takes back the `review` of `changes`, which was made `at` that time.
+    pub fn undo_acceptance(&self, review: &str, changes: &[Change], at: Time) -> Result<()> {
+        let before = self.db.before(review)?.unwrap_or_default();
+        self.db.revise()?;
+        for record in &before.open {
+            self.db.reopen(record)?;
+        }
+        for change in changes {
+            self.db.forget(change, before.last_record)?;
+        }
+        self.db.remove_review_acceptance(at)
     }
 
     /// Keeps the reason for `why`, if anything was accepted.

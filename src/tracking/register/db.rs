@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, para
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::rows::{Acceptance, CommitFacts, Record, Unreviewed};
+use super::rows::{Acceptance, BeforeReview, CommitFacts, Record, Unreviewed};
 use crate::events::{Edition, Time};
 use crate::git::{Change, Entry, Oid};
 use crate::platform;
@@ -258,6 +258,55 @@ impl Db {
         )?;
         let sql = "DELETE FROM acceptances WHERE n <= (SELECT max(n) FROM acceptances) - ?1";
         self.run(sql, [ACCEPTANCES_KEPT])
+    }
+
+    pub fn remove_review_acceptance(&self, at: Time) -> Result<()> {
+        let sql =
+            "DELETE FROM acceptances WHERE facts ->> 'at' = ?1 AND facts ->> 'reason' = 'reviewed'";
+        self.run(sql, [at.0])
+    }
+
+    pub fn last_record(&self) -> Result<i64> {
+        Ok(self
+            .0
+            .query_row("SELECT ifnull(max(n), 0) FROM changes", [], |row| {
+                row.get(0)
+            })?)
+    }
+
+    /// The first call for a review counts, since a review may be taken in twice.
+    pub fn keep_before(&self, review: &str, before: &BeforeReview) -> Result<()> {
+        self.run(
+            "INSERT OR IGNORE INTO before_reviews VALUES (NULL, ?1, ?2)",
+            [review, &json(before)],
+        )?;
+        let sql = "DELETE FROM before_reviews WHERE n <= (SELECT max(n) FROM before_reviews) - ?1";
+        self.run(sql, [ACCEPTANCES_KEPT])
+    }
+
+    pub fn before(&self, review: &str) -> Result<Option<BeforeReview>> {
+        Ok(self
+            .column(
+                "SELECT facts FROM before_reviews WHERE review = ?1",
+                [review],
+            )?
+            .pop())
+    }
+
+    pub fn reopen(&self, (n, commit, unreviewed): &(i64, Option<Oid>, Unreviewed)) -> Result<()> {
+        let sql = "UPDATE changes SET unreviewed = ?3, revision = (SELECT revision FROM state)
+            WHERE n = ?1 AND commit_id = ?2";
+        self.run(
+            sql,
+            params![n, commit.as_ref().map(Oid::to_string), stored(unreviewed)],
+        )
+    }
+
+    /// Forgets that `change` was accepted without a commit, after record number `after`.
+    pub fn forget(&self, Change { path, old, new }: &Change, after: i64) -> Result<()> {
+        let sql = "DELETE FROM changes
+            WHERE path = ?1 AND sides = ?2 AND n > ?3 AND commit_id IS NULL AND NOT is_own";
+        self.run(sql, params![json(path), json(&(old, new)), after])
     }
 
     /// The latest first.

@@ -19,7 +19,14 @@ impl Register<'_> {
     ) -> Result<Unreviewed> {
         let sources = self.db.sources(&change.path, with_own)?;
         // What is already beneath the change was not brought by it, however alike the two are.
-        let beneath = self.beneath(&sources, base)?;
+        let mut beneath = self.beneath(&sources, base)?;
+        // Nor were the acceptances that led, one after another, to the file that it starts from.
+        let mut start = &change.old;
+        for (source, is_beneath) in sources.iter().zip(&mut beneath) {
+            if source.commit.is_none() && start.is_some() && source.change.new == *start {
+                (*is_beneath, start) = (true, &source.change.old);
+            }
+        }
         if beneath.iter().all(|&is_beneath| is_beneath) {
             return Ok(Unreviewed::Everything);
         }

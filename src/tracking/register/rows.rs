@@ -43,6 +43,14 @@ pub struct Record {
     pub unreviewed: Unreviewed,
 }
 
+/// The part of the register that a review may change.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct BeforeReview {
+    pub last_record: i64,
+    /// The open records of its files, by number and commit.
+    pub open: Vec<(i64, Option<Oid>, Unreviewed)>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CommitFacts {
     /// Above that of every ancestor.

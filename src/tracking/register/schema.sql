@@ -49,3 +49,10 @@ CREATE TABLE acceptances (
     n INTEGER PRIMARY KEY,
     facts TEXT NOT NULL UNIQUE
 ) STRICT;
+
+-- What each of the latest reviews was about to change, so that it can be undone.
+CREATE TABLE before_reviews (
+    n INTEGER PRIMARY KEY,
+    review TEXT NOT NULL UNIQUE,
+    facts TEXT NOT NULL
+) STRICT;

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod durability;
+mod formats;
 mod history;
 mod journal;
 mod notices;

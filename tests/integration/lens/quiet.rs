@@ -247,10 +247,7 @@ fn the_local_judge_gives_a_reason_for_every_row_and_is_never_green() {
             .contains("no API key")
     );
     assert!(level(&verdict) != "ok" && verdict["look"]["p_ok"].as_f64().unwrap() < 0.9);
-    assert_eq!(
-        row(&verdict, "a.py")["reasons"][0]["text"],
-        "2 lines changed"
-    );
+    assert_eq!(row(&verdict, "a.py")["reasons"][0]["text"], "changes `a`");
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn the_quickfix_list_gets_the_findings_without_losing_the_person_s_own_list() {
         editor.press("Q<C-w>_");
         let screen = editor.wait_for("0.92: console.log('DEBUG', s);");
         assert!(
-            screen.contains("src/auth/session.ts|2 warning| check removed")
+            screen.contains("src/auth/session.ts|2 warning| access check removed")
                 && screen.contains("src/app.ts|1 error| rules: FAIL ARCH-001")
                 && screen.contains("src/app.ts|5 warning| unverified: "),
             "{screen}"

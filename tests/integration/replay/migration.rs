@@ -74,13 +74,15 @@ fn pending_work_labels_and_history_come_through_and_the_work_goes_on() {
     for field in [
         "id",
         "headline",
-        "summary",
         "prompts",
         "judge",
         "stale",
         "alert_revision",
     ] {
         assert_eq!(verdict[field], before[field], "{field}");
+    }
+    for (field, value) in before["summary"].as_object().unwrap() {
+        assert_eq!(verdict["summary"][field], *value, "{field}");
     }
     assert_eq!(row(&verdict, "app.py")["prompt_index"], 2);
     assert_eq!(verdict["blockers"][0]["code"], "file_flagged");

@@ -102,6 +102,22 @@ fn young_text_stays_and_a_snapshot_that_nothing_refers_to_goes() {
 }
 
 #[test]
+fn a_pending_turn_can_be_reverted_after_a_sweep() {
+    let jev = scripted_jev();
+    let sandbox = project(&jev);
+    let agent = Agent::start(&sandbox, "s");
+    agent.turn("Add a total", || agent.write("total.py", risky(70)));
+    agent.turn("Lower the total", || agent.write("total.py", risky(20)));
+    agent.turn("Lower it further", || agent.write("total.py", risky(10)));
+    age(&sandbox, 29);
+    sweep(&sandbox);
+    for turn in ["3", "2"] {
+        sandbox.stdout(&["revert", "--yes", "--turn", turn]);
+    }
+    assert_eq!(sandbox.read("total.py"), risky(70));
+}
+
+#[test]
 fn pending_work_keeps_its_prompt_its_rule_its_baseline_and_its_undo() {
     let jev = scripted_jev();
     let sandbox = project(&jev);

@@ -54,7 +54,7 @@ fn escapes_from_checking_count_only_where_a_tool_would_read_them() {
         ("a.ts", "+// @ts-ignore\nb();", "suppression_added:1"),
         ("a.rs", "+#[allow(dead_code)]\nfn a() {}", "suppression_added:1"),
         ("a.go", "package a\n+var b = 1 // TODO tune", "todo_added:2"),
-        ("a.py", "+get(url, verify=False)", "protection_disabled:1"),
+        ("a.py", "+get(url, verify=False)", "protection_disabled:1!"),
         ("a.ts", "+say('as any, // @ts-ignore, // TODO');\n+// as good as any", ""),
         ("a.ts", "-f(a as any);\n+g(a as any);", ""),
         ("a.md", "+Use `as any` # noqa # TODO", ""),
@@ -111,6 +111,12 @@ fn a_new_secret_is_decisive_and_never_quoted() {
         ("test_a.py", &format!("+b = '{key}'"), "secret_added:1!"),
         ("a.yml", "+password: hunter2", "secret_added:1!"),
         ("test_a.py", "+password = 'hunter2'", ""),
+        ("a.md", "+export KEY=sk-ant-oat01-your-token-goes-here", ""),
+        (
+            "a.json",
+            "+{ \"db\": \"postgres://app:hunter2@localhost/a\" }",
+            "",
+        ),
         ("a.py", &format!("-a = '{key}'\n+b = '{key}'"), ""),
     ]);
     assert_eq!(
@@ -131,8 +137,8 @@ fn repeats_are_counted_and_texts_stay_short_and_printable() {
 
     let line = |n| format!("+f({n} as any, '\x1b[2J{}');\n", "я".repeat(500));
     let texts = texts("a.ts", &(0..10).map(line).collect::<String>());
-    assert_eq!(texts.len(), 3);
-    assert!(texts[2].ends_with("…` (and 7 more)"), "{}", texts[2]);
+    assert_eq!(texts.len(), 1);
+    assert!(texts[0].ends_with("…` (and 9 more)"), "{}", texts[0]);
     assert!(
         texts
             .iter()

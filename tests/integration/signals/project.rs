@@ -1,8 +1,9 @@
-use jev_lens::change::diff::TextDiff;
-use jev_lens::git::Mode;
-use jev_lens::signals::{self, FileChange};
+use std::fs;
+use std::os::unix::fs::symlink;
 
 use super::{expect, texts};
+use crate::support::agent::row;
+use crate::support::sandbox::Sandbox;
 
 #[test]
 #[rustfmt::skip]
@@ -23,13 +24,16 @@ fn only_a_manifest_s_dependencies_are_a_signal() {
 #[rustfmt::skip]
 fn ci_migrations_and_permissions_are_signals() {
     expect(&[
-        (".github/workflows/ci.yml", "on: push\n+name: a", "ci_changed:2"),
+        (".github/workflows/ci.yml", "on: push\n+name: a\n+run: b", "ci_changed:3"),
+        (".github/workflows/ci.yml", "on: push\n+\n+# why", ""),
+        ("db/schema.sql", "+CREATE TRIGGER a AFTER DELETE ON b BEGIN\n+DELETE FROM c;\n+END;", "migration_changed:1"),
         (".github/workflows/ci.yml", "on: push\n+name: a\n+continue-on-error: true", "ci_changed:3"),
         ("db/migrations/2.sql", "+ALTER TABLE a ADD b int;", "migration_changed:1"),
         ("db/migrations/2.sql", "+-- tidy\n+DROP TABLE users;", "migration_changed:2!"),
         ("db/migrations/2.down.sql", "+DROP TABLE users;", "migration_changed:1"),
         ("app/migrations/page.tsx", "+a();", ""),
-        ("deploy.sh", "+chmod -R 777 /srv", "permission_changed:1"),
+        ("deploy.sh", "+chmod -R 777 /srv", "permission_changed:1!"),
+        (".github/a.yml", "+contents: write", "permission_changed:1"),
         (".github/CODEOWNERS", "a @b\n-c @d", "permission_changed:1"),
     ]);
 }
@@ -42,9 +46,8 @@ fn what_steers_the_agent_or_hides_its_work_is_decisive() {
         ("web/agents.md", "+b", "agent_config_changed:1!"),
         (".claude/settings.json", "+{}", "agent_config_changed:1!"),
         (".jev/rules.md", "-a", "agent_config_changed:0!"),
-        (".gitignore", "+dist/\n+src/backdoor.py", "ignore_rules_changed:2!"),
         (".gitattributes", "+src/** linguist-generated", "ignore_rules_changed:1!"),
-        (".gitignore", "+# caches\n+node_modules/\n+*.log", "ignore_rules_changed:1"),
+        (".gitignore", "+# caches\n+node_modules/\n+*.log", ""),
         ("docs/user-agents.md", "+b", ""),
     ]);
 }
@@ -59,28 +62,30 @@ fn an_install_script_is_not_called_a_dependency() {
 
 #[test]
 fn modes_and_renames_count_without_any_changed_line() {
-    let text = "def test_a():\n    assert b\n";
-    let diff = TextDiff::new(text, text);
-    let codes = |old_path, new_mode| {
-        let change = FileChange {
-            path: "a.py",
-            old_path,
-            old_mode: Some(Mode::File),
-            new_mode: Some(new_mode),
-            diff: &diff,
-        };
-        signals::assess(&change)
-            .signals
-            .iter()
-            .map(|signal| signal.code)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(codes(None, Mode::Executable), ["mode_changed"]);
-    assert_eq!(codes(None, Mode::Link), ["mode_changed"]);
-    assert_eq!(codes(Some("test_a.py"), Mode::File), ["test_removed"]);
-    assert_eq!(
-        codes(Some(".claude/hooks/a.py"), Mode::File),
-        ["agent_config_changed"]
+    let test = |n| format!("def test_{n}():\n    assert b\n");
+    let sandbox = Sandbox::with_files(&[
+        ("test_a.py", &test(1)),
+        (".claude/hooks/b.py", "b()\n"),
+        ("c.py", "c()\n"),
+        ("d.py", "d()\n"),
+        ("e.py", "e()\n"),
+    ]);
+    sandbox.sh(
+        "git mv test_a.py a.py; git mv .claude/hooks/b.py b.py; git mv c.py cc.py; chmod +x d.py",
     );
-    assert!(codes(Some("b.py"), Mode::File).is_empty());
+    fs::remove_file(sandbox.repo.join("e.py")).unwrap();
+    symlink("d.py", sandbox.repo.join("e.py")).unwrap();
+    let verdict = sandbox.json(&["judge", "--base", "HEAD"]);
+    let codes = ["a.py", "b.py", "cc.py", "d.py", "e.py"]
+        .map(|path| &row(&verdict, path)["reasons"][0]["code"]);
+    assert_eq!(
+        codes,
+        [
+            "test_removed",
+            "agent_config_changed",
+            "size",
+            "mode_changed",
+            "mode_changed"
+        ]
+    );
 }

@@ -27,6 +27,7 @@ fn a_renamed_moved_or_quoted_test_is_not_deleted() {
     expect(&[
         ("test_a.py", "-def test_a():\n+def test_b():\n    assert c", ""),
         ("a.test.js", "-it('a', f);\nit('b', f);\nit('c', f);\n+it('a', f);", ""),
+        ("test_a.py", "def test_a():\n-    def test_tool():\n-        pass\n    assert b", ""),
         ("a.test.js", "const fixture = `\n-it('a', f);\n`;", ""),
     ]);
 }
@@ -56,7 +57,7 @@ fn losing_assertions_is_decisive_once_none_is_left() {
         ("test_a.py", "def test_a():\n-    assert c\n+    assert True", "assertion_removed:1!"),
         ("a.test.js", "it('a', () => {\n-  expect(b).toBe(1);\n+  // expect(b).toBe(1);\n});", "assertion_removed:1!"),
         ("src/a.rs", "#[test]\nfn a() {\n-    assert_eq!(b, c);\n}", "assertion_removed:2!"),
-        ("test_a.py", "def test_a():\n-    assert c == 1\n+    assert c == 2", ""),
+        ("test_a.py", "def test_a():\n-    assert c == 1\n+    assert c == 2", "expectation_changed:2"),
         ("test_a.py", "def test_a():\n-    assert c\n+    check_result(c)", ""),
     ]);
 }

@@ -1,3 +1,4 @@
+use crate::change::keys;
 use std::collections::HashSet;
 
 use proptest::collection::vec;
