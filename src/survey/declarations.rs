@@ -69,6 +69,11 @@ impl<'a> Side<'a> {
         it.nature != Nature::Local && !(it.nature == Nature::Value && it.parent.is_some())
     }
 
+    fn is_test(&self, at: usize) -> bool {
+        static TEST: Pattern = Pattern::new(r"(?:^|\.)(?:test_|Test[A-Z_])\w*$|^tests(?:\.|$)");
+        self.outline[at].nature == Nature::Test || TEST.is_match(&self.titles[at])
+    }
+
     /// The titles of the innermost declarations around the changed rows.
     fn edited(&self) -> impl Iterator<Item = &String> {
         let rows = Rows::of(self.text);
@@ -87,10 +92,8 @@ impl<'a> Side<'a> {
     /// Those that `others` lack. A member of one of them goes without saying, unless it is a test.
     fn lacking(&self, others: &HashSet<&String>) -> impl Iterator<Item = usize> {
         let is_lacking = move |at: usize| !others.contains(&self.titles[at]);
-        let is_implied = move |at: usize| {
-            self.outline[at].nature != Nature::Test
-                && self.outline[at].parent.is_some_and(is_lacking)
-        };
+        let is_implied =
+            move |at: usize| !self.is_test(at) && self.outline[at].parent.is_some_and(is_lacking);
         (0..self.outline.len())
             .filter(move |&at| self.stands_alone(at) && is_lacking(at) && !is_implied(at))
     }
@@ -99,18 +102,13 @@ impl<'a> Side<'a> {
         let mut places: Vec<usize> = places.collect();
         places.first()?;
         let is_group = |at: usize| {
-            self.outline.get(at + 1).is_some_and(|next| {
-                next.parent == Some(at)
-                    && next.nature == Nature::Test
-                    && self.outline[at].nature == Nature::Test
-            })
-        };
-        static TEST: Pattern = Pattern::new(r"(?:^|\.)(?:test_|Test[A-Z_])\w*$|^tests(?:\.|$)");
-        let is_test = |at: &usize| {
-            self.outline[*at].nature == Nature::Test || TEST.is_match(&self.titles[*at])
+            let end = self.outline[at].rows.end;
+            let mut inner =
+                (at + 1..self.outline.len()).take_while(|&it| self.outline[it].rows.start < end);
+            inner.any(|it| self.is_test(it))
         };
         let tests = places
-            .extract_if(.., |at| is_test(at))
+            .extract_if(.., |at| self.is_test(*at))
             .filter(|&at| !is_group(at))
             .count();
         // A name on a row with a secret may be part of it.

@@ -209,11 +209,7 @@ fn never_used(
             return Ok(None);
         }
     }
-    let is_tested = |it: &Mention| {
-        home.symbols()
-            .is_some_and(|symbols| symbols.is_test_row(home.row_of(it.byte)))
-    };
-    if home.mentions(name).iter().any(is_tested) || is_reachable(search, home, definition, false)? {
+    if is_tested_in(home, name) || is_reachable(search, home, definition, false)? {
         return Ok(None);
     }
     let title = format!("`{}`", definition.title());
@@ -282,11 +278,7 @@ fn no_longer_used(
         return Ok(None);
     }
     let (place, title) = (location(&home, definition.row), definition.title());
-    let is_tested = is_tested
-        || home.mentions(name).iter().any(|it| {
-            home.symbols()
-                .is_some_and(|symbols| symbols.is_test_row(home.row_of(it.byte)))
-        });
+    let is_tested = is_tested || is_tested_in(&home, name);
     let text = format!(
         "the last use of `{title}`{} was removed; it is still at {place}",
         if is_tested { " outside tests" } else { "" }
@@ -296,6 +288,13 @@ fn no_longer_used(
         other: Some(place),
         ..Note::new(Kind::LastUseRemoved, line, &text)
     }))
+}
+
+fn is_tested_in(file: &File, name: &str) -> bool {
+    let is_in_test = |it: &Mention| {
+        (file.symbols()).is_some_and(|symbols| symbols.is_test_row(file.row_of(it.byte)))
+    };
+    file.mentions(name).iter().any(is_in_test)
 }
 
 fn is_in_tests(file: &File, definition: &Definition) -> bool {

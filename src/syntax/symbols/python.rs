@@ -1,6 +1,6 @@
 //! The symbols of Python.
 
-use super::reader::{has_child, member_of, parts, place, rest_of};
+use super::reader::{has_child, member_of, parts, place, rest_of, user_of};
 use super::signature::can_wait;
 use super::*;
 use crate::filekind::is_among;
@@ -188,10 +188,7 @@ fn call(callee: Item<'_>) -> Option<Call> {
 }
 
 fn treatment(call: Item<'_>) -> Treated {
-    let Some(user) = call
-        .ancestors()
-        .find(|it| it.kind() != "parenthesized_expression")
-    else {
+    let Some(user) = user_of(call) else {
         return Treated::Used;
     };
     let is_handed_on = match user.kind() {

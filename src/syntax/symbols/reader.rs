@@ -109,6 +109,12 @@ pub(super) fn place(item: Item<'_>) -> (&str, &str) {
     (item.parent_kind(), item.field().unwrap_or_default())
 }
 
+/// What takes the value of `item`, parentheses aside.
+pub(super) fn user_of(item: Item<'_>) -> Option<Item<'_>> {
+    item.ancestors()
+        .find(|it| it.kind() != "parenthesized_expression")
+}
+
 pub(super) fn unquoted(string: Item<'_>) -> &str {
     string.text().trim_matches(['"', '\'', '`'])
 }

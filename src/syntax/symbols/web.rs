@@ -1,6 +1,6 @@
 //! The symbols of JavaScript and TypeScript.
 
-use super::reader::{has_child, member_of, parts, place, rest_of, unquoted};
+use super::reader::{has_child, member_of, parts, place, rest_of, unquoted, user_of};
 use super::signature::can_wait;
 use super::*;
 use crate::filekind::is_among;
@@ -326,10 +326,7 @@ fn call(callee: Item<'_>) -> Option<Call> {
 }
 
 fn treatment(call: Item<'_>) -> Treated {
-    let Some(user) = call
-        .ancestors()
-        .find(|it| it.kind() != "parenthesized_expression")
-    else {
+    let Some(user) = user_of(call) else {
         return Treated::Used;
     };
     let text_of = |item: Option<Item<'_>>| item.map_or(String::new(), |it| it.text().to_owned());

@@ -175,3 +175,16 @@ fn generated_paths_count_as_they_were_last_reviewed() {
         serde_json::json!(["a.pb.go", "web/api/client.ts"])
     );
 }
+
+#[test]
+fn the_tests_in_a_new_class_are_counted_one_by_one() {
+    let sandbox = crate::support::sandbox::Sandbox::with_files(&[("a.txt", "")]);
+    let test = |name| format!("    def test_{name}(self):\n        assert {name}()\n\n");
+    let helper = "    def helper(self):\n        pass\n\n";
+    sandbox.write(
+        "test_cart.py",
+        format!("class TestCart:\n{helper}{}{}", test("a"), test("b")),
+    );
+    let verdict = sandbox.json(&["judge", "--base", "HEAD"]);
+    assert_eq!(verdict["files"][0]["reasons"][0]["text"], "adds 2 tests");
+}
