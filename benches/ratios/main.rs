@@ -23,6 +23,7 @@ mod replay;
 mod report;
 mod rules;
 mod status;
+mod viewer;
 
 use std::env;
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bytes", judge::bytes_sent),
     ("reviewer", judge::reviewer_alone),
     ("scaling", judge::scaling),
+    ("viewer", viewer::run),
     ("rules", rules::run),
     ("replay", replay::speed),
     ("disk", replay::disk),

@@ -67,8 +67,13 @@ impl Project {
                 "def added_{file}_{round}(total):\n    # Add the round to the total\n    \
                  print(\"debug\", total)\n    return total + {round}\n"
             );
-            self.sandbox.write(path(file), source(file) + &addition);
+            self.append(file, &addition);
         }
+    }
+
+    /// Makes `file` what it was committed as, followed by `addition`.
+    pub fn append(&self, file: usize, addition: &str) {
+        self.sandbox.write(path(file), source(file) + addition);
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

@@ -2,16 +2,17 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::kept::Kept;
+use super::judge_again;
+use super::kept::{Divided, Kept};
 use super::places::Selection;
 use crate::ask::Progress;
 use crate::change::ChangedFile;
-use crate::events::{Batch, Dismissed, KeptPart, Position, Reviewed, Trigger};
-use crate::judge::{Options, judge_pending};
-use crate::projections::verdict::FileRow;
+use crate::events::{Batch, Dismissed, KeptPart, Position, Reviewed};
+use crate::projections::verdict::{FileRow, HunkRow};
 use crate::projections::{State, Verdict};
+use crate::repo_path::RepoPath;
 use crate::settings::Settings;
-use crate::store::Store;
+use crate::store::{Store, View};
 use crate::tracking::{self, elsewhere};
 use crate::{git, text};
 
@@ -57,6 +58,25 @@ pub fn mark_reviewed(
     shown: &Verdict,
     selection: &Selection<'_>,
 ) -> Result<Accepted> {
+    let (accepted, view) = record(store, shown, selection)?;
+    if !view.state.decisions.is_empty() {
+        drop(view);
+        settle(store)?;
+    }
+    Ok(accepted)
+}
+
+/// Moves the baseline to what has been accepted, and tells the other work trees.
+pub fn settle(store: &Store) -> Result<()> {
+    tracking::settle(store, &store.repo()?).map(drop)
+}
+
+/// The part of [`mark_reviewed`] that cannot wait. Any later hook or command would [`settle`] it.
+pub fn record(
+    store: &Store,
+    shown: &Verdict,
+    selection: &Selection<'_>,
+) -> Result<(Accepted, View)> {
     let Kept {
         whole,
         parts,
@@ -94,13 +114,8 @@ pub fn mark_reviewed(
         files: (!is_all || hidden).then(|| paths.cloned().collect()),
         parts,
     };
-    let moves_baseline = review.accepts_something();
     locked.append(&Batch::of(review))?;
-    drop(locked);
-    if moves_baseline {
-        tracking::settle(store, &store.repo()?)?;
-    }
-    Ok(accepted)
+    Ok((accepted, locked.into_view()))
 }
 
 /// Takes the latest acceptance back, and returns what it was of, in words.
@@ -125,6 +140,16 @@ pub fn undo(store: &Store, settings: &Settings, progress: Progress<'_>) -> Resul
         !review.accepts_something() || repo.changes(&review.baseline, &review.tree).is_ok(),
         "the last acceptance is too old to take back"
     );
+    locked.append(&Batch::of(latest.undo.clone()))?;
+    drop(locked);
+    if tracking::settle(store, &repo)?.current.is_none() {
+        judge_again(store, settings, false, progress)?;
+    }
+    Ok(in_words(review))
+}
+
+/// What an acceptance was of.
+pub(super) fn in_words(review: &Reviewed) -> String {
     let hunks = |part: &KeptPart| {
         format!(
             "{} of {}",
@@ -134,20 +159,10 @@ pub fn undo(store: &Store, settings: &Settings, progress: Progress<'_>) -> Resul
     };
     let mut named = Vec::from_iter(review.files.iter().flatten().map(ToString::to_string));
     named.extend(review.parts.iter().map(hunks));
-    locked.append(&Batch::of(latest.undo.clone()))?;
-    drop(locked);
-    if tracking::settle(store, &repo)?.current.is_none() {
-        judge_pending(
-            store,
-            settings,
-            &Options::at_once(Trigger::Manual),
-            progress,
-        )?;
-    }
-    Ok(match named.is_empty() {
+    match named.is_empty() {
         true => "the whole verdict".into(),
         false => text::some_of(&named, 3),
-    })
+    }
 }
 
 /// Keeps the flagged files of `shown` from opening a popup until their content changes.
@@ -170,15 +185,31 @@ pub fn changed_file(
     verdict: &Verdict,
     row: &FileRow,
 ) -> Result<ChangedFile> {
+    changed_at(repo, verdict, (&row.path, row.old_path.as_ref()))
+}
+
+/// The same for a path and any old one, which need have no row.
+pub(super) fn changed_at(
+    repo: &git::Repo,
+    verdict: &Verdict,
+    (path, old_path): (&RepoPath, Option<&RepoPath>),
+) -> Result<ChangedFile> {
     Ok(ChangedFile {
-        path: row.path.clone(),
-        old_path: row.old_path.clone(),
-        old: repo.entry(
-            &verdict.baseline,
-            row.old_path.as_ref().unwrap_or(&row.path),
-        )?,
-        new: repo.entry(&verdict.tree, &row.path)?,
+        path: path.clone(),
+        old_path: old_path.cloned(),
+        old: repo.entry(&verdict.baseline, old_path.unwrap_or(path))?,
+        new: repo.entry(&verdict.tree, path)?,
     })
+}
+
+/// The old side of `row`, with the `wanted` hunks made in it.
+pub fn baseline_with(
+    repo: &git::Repo,
+    verdict: &Verdict,
+    row: &FileRow,
+    wanted: impl Fn(&HunkRow) -> bool,
+) -> Result<Vec<u8>> {
+    Ok(Divided::of(repo, verdict, row)?.text_with(|at| wanted(&row.hunks[at])))
 }
 
 impl std::fmt::Display for Accepted {

@@ -52,6 +52,11 @@ impl Divided {
         })
     }
 
+    pub fn text_with(&self, wanted: impl Fn(usize) -> bool) -> Vec<u8> {
+        let hunks = (0..self.hunks.len()).filter(|&at| wanted(at));
+        splice::apply(&self.old, &self.new, hunks.flat_map(|at| &self.hunks[at]))
+    }
+
     /// The old file, under its old name and mode, with the hunks whose index is `wanted`.
     fn with(
         &self,
@@ -64,10 +69,7 @@ impl Divided {
             old,
             new,
         } = &self.file;
-        let hunks = (0..self.hunks.len())
-            .filter(|&at| wanted(at))
-            .flat_map(|at| &self.hunks[at]);
-        let id = repo.write_blob(&splice::apply(&self.old, &self.new, hunks))?;
+        let id = repo.write_blob(&self.text_with(wanted))?;
         let entry = old.as_ref().or(new.as_ref()).map(|side| Entry {
             mode: side.mode,
             id,

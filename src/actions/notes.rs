@@ -22,7 +22,7 @@ const EXCERPT_LINES: usize = 12;
 const EXCERPT_CHARS: usize = 600;
 const PATH_CHARS: usize = 200;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 pub struct Note {
     #[serde(skip)]
     pub seq: Seq,
@@ -37,7 +37,7 @@ pub struct Note {
     pub label: &'static str,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 pub struct Place {
     pub path: RepoPath,
     pub line: u32,

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 
 use crate::projections::Verdict;
-use crate::projections::verdict::FileRow;
+use crate::projections::verdict::{FileRow, Which};
 use crate::repo_path::RepoPath;
 use crate::{platform, text};
 
@@ -85,6 +85,30 @@ impl<'a> Selection<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.skipped.is_empty()
+    }
+
+    /// What one turn wrote of it, or of the whole verdict if it is empty.
+    pub fn within(mut self, verdict: &'a Verdict, which: Which) -> Result<Self> {
+        if self.is_empty() {
+            verdict.files.iter().for_each(|row| self.add_file(row));
+        }
+        let mut own = Self::default();
+        for Chosen { row, hunks, .. } in self.files.into_values() {
+            let is_wanted = |at: &usize| {
+                let hunk = &row.hunks[*at];
+                which.has_hunk(hunk)
+                    && !hunk.kept
+                    && hunks.as_ref().is_none_or(|it| it.contains(at))
+            };
+            for at in (0..row.hunks.len()).filter(is_wanted) {
+                own.add_hunk(row, at);
+            }
+            if row.hunks.is_empty() && which.has_file(row) {
+                own.add_file(row);
+            }
+        }
+        ensure!(!own.is_empty(), "nothing of {which} is pending there");
+        Ok(own)
     }
 
     pub fn add_file(&mut self, row: &'a FileRow) {

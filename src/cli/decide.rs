@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::context::{Context, confirm, print};
 use super::progress::with_progress;
+use super::turn::TurnArg;
 use crate::actions::accept;
 use crate::actions::places::Selection;
 use crate::projections::Verdict;
@@ -24,12 +25,14 @@ pub struct ReviewedArgs {
     #[arg(long = "hunk", value_name = "ID")]
     hunks: Vec<String>,
     #[command(flatten)]
+    only: TurnArg,
+    #[command(flatten)]
     shown: Shown,
     /// Do not ask before accepting flagged files with everything else
     #[arg(long, short)]
     yes: bool,
     /// Take the last acceptance back
-    #[arg(long, conflicts_with_all = ["places", "hunks", "verdict"])]
+    #[arg(long, conflicts_with_all = ["places", "hunks", "turn", "verdict"])]
     undo: bool,
 }
 
@@ -67,24 +70,26 @@ pub fn reviewed(args: &ReviewedArgs, context: &Context) -> Result<ExitCode> {
         })?;
         return Ok(ExitCode::SUCCESS);
     };
-    let selection = Selection::of(
-        &verdict,
-        context.standpoint(&store),
-        &args.places,
-        &args.hunks,
-    )?;
-    let flagged = Vec::from_iter(
-        verdict
-            .files
-            .iter()
-            .filter(|row| row.flagged)
-            .map(|row| &row.path),
-    );
+    let (from, turn) = (context.standpoint(&store), args.only.turn);
+    let mut selection = Selection::of(&verdict, from, &args.places, &args.hunks)?;
+    let is_unnamed = selection.is_empty();
+    let shown = turn.map(|which| verdict.of_turn(which));
+    let flagged = shown
+        .as_ref()
+        .unwrap_or(&verdict)
+        .files
+        .iter()
+        .filter(|row| row.flagged);
+    let flagged = Vec::from_iter(flagged.map(|row| &row.path));
+    if let Some(which) = turn {
+        selection = selection.within(&verdict, which)?;
+    }
     // A script has nobody to ask, and means what it says.
     let can_ask = io::stdin().is_terminal() && !context.json && !args.yes;
-    if can_ask && selection.is_empty() && !flagged.is_empty() {
+    if can_ask && is_unnamed && !flagged.is_empty() {
         let question = format!(
-            "Accept everything, including the flagged {}?",
+            "Accept everything{}, including the flagged {}?",
+            turn.map(|which| format!(" of {which}")).unwrap_or_default(),
             text::some_of(&flagged, 3)
         );
         if !confirm(&question)? {

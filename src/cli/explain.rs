@@ -8,11 +8,9 @@ use serde_json::json;
 
 use super::context::{Context, terminal_width};
 use super::progress::with_progress;
-use crate::actions::places;
-use crate::ask::{self, Reviewer};
+use crate::actions::{explain, places};
 use crate::display;
-use crate::events::Trigger;
-use crate::judge::{self, Options, Place};
+use crate::judge::Place;
 use crate::projections::verdict::FileRow;
 use crate::repo_path::RepoPath;
 use crate::store::Store;
@@ -27,25 +25,13 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let (store, settings) = (context.active_store()?, context.settings()?);
-    let reviewer = Reviewer::chosen(settings, &store.state_if_any());
-    let reviewer = reviewer.context("the reviewer is off; `jev-lens setup` turns it on, as does `reviewer: agent` in your config")?;
-    if let Some(why) = ask::why_withheld(settings, &store.root).or(reviewer.err()) {
-        bail!("the reviewer cannot be asked: {why}");
-    }
     let place = args
         .place
         .as_deref()
         .map(|typed| place(&store, &context.cwd, typed))
         .transpose()?
         .unwrap_or_default();
-    let options = Options {
-        force: true,
-        explain: Some(place.clone()),
-        ..Options::new(Trigger::Manual)
-    };
-    with_progress(|progress| judge::judge_pending(&store, settings, &options, progress))?;
-
-    let verdict = store.pending_verdict()?;
+    let verdict = with_progress(|progress| explain::ask(&store, settings, &place, progress))?;
     let rows = verdict.iter().flat_map(|it| &it.files);
     let rows: Vec<&FileRow> = rows
         .filter(|row| {

@@ -28,6 +28,8 @@ mod setup;
 mod status;
 mod statusline;
 mod strip;
+mod turn;
+mod undo;
 mod uninstall;
 mod verdict;
 mod why;
@@ -96,6 +98,8 @@ enum Command {
     Reviewed(decide::ReviewedArgs),
     /// Take the agent's change to a hunk, a file or a turn back out, or undo that
     Revert(revert::Args),
+    /// Take back the last acceptance, revert or strip
+    Undo(undo::Args),
     /// Write a note on a line for the agent, or list your notes
     Note(note::Args),
     /// Keep the flagged files from popping up again until they change
@@ -245,6 +249,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Review(args) => review::run(args, context),
         Command::Reviewed(args) => decide::reviewed(args, context),
         Command::Revert(args) => revert::run(args, context),
+        Command::Undo(args) => undo::run(args, context),
         Command::Note(args) => note::run(args, context),
         Command::Dismiss(args) => decide::dismiss(args, context),
         Command::Strip(args) => strip::run(args, context),

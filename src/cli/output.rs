@@ -50,8 +50,8 @@ impl Output {
         };
         let below = context.cwd.strip_prefix(context.root()?)?;
         let up: PathBuf = below.components().map(|_| "..").collect();
-        let findings = verdict.map(Verdict::findings).unwrap_or_default();
-        Ok(io::stdout().write_all(format.render(&findings, &up).as_bytes())?)
+        let findings = verdict.map_or(&[][..], |it| &it.findings);
+        Ok(io::stdout().write_all(format.render(findings, &up).as_bytes())?)
     }
 
     /// Work that `awaits_judge` may yet be flagged.

@@ -9,9 +9,11 @@ use serde::Serialize;
 use super::context::{Context, confirm, print};
 use super::decide::Shown;
 use super::progress::with_progress;
+use super::turn;
 use crate::actions::places::Selection;
-use crate::actions::revert::{Edit, Plan, Which};
+use crate::actions::revert::{Edit, Plan};
 use crate::display::{self, BOLD, DIM, YELLOW, paint};
+use crate::projections::verdict::Which;
 use crate::repo_path::RepoPath;
 use crate::store::Store;
 use crate::{hooks, text};
@@ -26,7 +28,7 @@ pub struct Args {
     #[arg(long = "hunk", value_name = "ID", conflicts_with = "turn")]
     hunks: Vec<String>,
     /// What the turn of the verdict's prompt N did, or the last turn that changed anything
-    #[arg(long, value_name = "N|last", value_parser = parse_turn)]
+    #[arg(long, value_name = "N|last", value_parser = turn::parse)]
     turn: Option<Which>,
     #[command(flatten)]
     shown: Shown,
@@ -41,20 +43,14 @@ pub struct Args {
     undo: bool,
 }
 
-fn parse_turn(word: &str) -> Result<Which, &'static str> {
-    match word.parse::<usize>() {
-        Ok(number @ 1..) => Ok(Which::Prompt(number - 1)),
-        _ if word.eq_ignore_ascii_case("last") => Ok(Which::Last),
-        _ => Err("give `last`, or a prompt's number as the verdict shows it"),
-    }
-}
-
 #[derive(Serialize)]
 struct Report<'a> {
     dry_run: bool,
     /// In a dry run, those that would change.
     files: Vec<&'a RepoPath>,
     left: &'a [String],
+    /// The lines that change, as they are printed.
+    patch: String,
     /// The outcome in one line.
     message: String,
     /// The headline of the verdict afterwards, if there is one.
@@ -92,6 +88,8 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         dry_run: args.dry_run,
         files: plan.edits.iter().map(|edit| &edit.path).collect(),
         left: &plan.left,
+        patch: anstream::adapter::strip_str(&String::from_iter(plan.edits.iter().map(show)))
+            .to_string(),
         message: format!("would {verb} {extent}"),
         headline: None,
     };

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use super::base::BaseArgs;
@@ -13,6 +13,7 @@ use super::note::with_notes;
 use super::output::Output;
 use super::progress::{with_progress, with_progress_above};
 use super::status::with_siblings;
+use super::turn::TurnArg;
 use crate::actions::accept;
 use crate::display::{self, DIM, Hints, paint};
 use crate::events::{Skip, Trigger};
@@ -59,6 +60,8 @@ pub struct ShowArgs {
     /// First let every recorded stop be judged, and the reviewer answer
     #[arg(long)]
     wait: bool,
+    #[command(flatten)]
+    only: TurnArg,
     #[command(flatten)]
     output: Output,
 }
@@ -171,9 +174,19 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
             }
         }
     }
-    let verdict = store.pending_verdict()?;
+    let (mut verdict, turn) = (store.pending_verdict()?, args.only.turn);
+    // One turn is no more green, and fails no less, than the whole.
+    let status = args.output.status(verdict.as_ref(), judging || unseen_work);
+    if let Some((whole, which)) = verdict.as_mut().zip(turn) {
+        *whole = whole.of_turn(which);
+        ensure!(
+            !whole.files.is_empty(),
+            "nothing of {which} is pending; `jev-lens show` lists what is"
+        );
+    }
+    let hints = turn.map_or(Hints::Commands, Hints::Turn);
     let page = || match &verdict {
-        Some(verdict) => display::verdict(verdict, terminal_width(), Hints::Commands),
+        Some(verdict) => display::verdict(verdict, terminal_width(), hints),
         None if judging => "The judge is at work. `jev-lens show --wait` waits for it.".into(),
         None if unseen_work => {
             "There is no verdict yet on the agent's latest changes. `jev-lens` judges them now."
@@ -195,7 +208,7 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
             false => page,
         }
     })?;
-    Ok(args.output.status(verdict.as_ref(), judging || unseen_work))
+    Ok(status)
 }
 
 fn why_skipped(skip: Option<Skip>) -> &'static str {

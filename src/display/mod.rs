@@ -12,7 +12,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use self::explanation::explanation;
 pub use self::patch::patch;
-pub use self::status::status;
+pub use self::status::{cells as status_cells, status};
 pub use self::verdict::{Hints, verdict};
 use crate::projections::verdict::Tone;
 

@@ -62,7 +62,8 @@ pub fn status(rows: &[Pending], width: Option<usize>) -> String {
     lines.join("\n")
 }
 
-fn cells(row: &Pending) -> [String; 4] {
+/// The place, the branch, the agent and the age.
+pub fn cells(row: &Pending) -> [String; 4] {
     let home = platform::home().to_string_lossy().into_owned() + "/";
     let place = row
         .repo

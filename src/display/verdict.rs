@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, CYAN, DIM, YELLOW, fit_end, pad, paint, style, wrap};
 use crate::projections::Verdict;
-use crate::projections::verdict::{Cause, FileRow, Tone};
+use crate::projections::verdict::{Cause, FileRow, Reason, Tone, Which};
 use crate::text::{self, count};
 
 /// A terminal shows this many unjudged, flagged and calm files, so that the worst stay on screen.
@@ -25,6 +25,8 @@ const LABEL_WIDTH: usize = 11;
 pub enum Hints<'a> {
     Commands,
     SlashCommands,
+    /// For one turn of the pending verdict.
+    Turn(Which),
     /// For a one-off comparison with this revision.
     Base {
         revision: &'a str,
@@ -211,17 +213,39 @@ impl Page {
             next.extend(wanted.then(|| (command.to_owned(), what)))
         };
         match hints {
-            Hints::Base { revision, is_exact } => suggest(
-                has_debris,
-                &format!(
-                    "jev-lens strip --base {}{}",
-                    text::one_line(revision),
-                    if is_exact { " --exact" } else { "" }
-                ),
-                strip.as_str(),
-            ),
+            Hints::Base { revision, is_exact } => {
+                let exact = if is_exact { " --exact" } else { "" };
+                let base = format!("--base {}{exact}", text::one_line(revision));
+                suggest(
+                    needs_reading,
+                    &format!("jev-lens review {base}"),
+                    "read the diffs, worst first",
+                );
+                suggest(
+                    has_debris,
+                    &format!("jev-lens strip {base}"),
+                    strip.as_str(),
+                );
+            }
             Hints::SlashCommands => {
                 suggest(true, "/jev-lens:reviewed [FILE]", "accept what is shown")
+            }
+            Hints::Turn(which) => {
+                let turn = match which {
+                    Which::Last => "--turn last".to_owned(),
+                    Which::Prompt(index) => format!("--turn {}", index + 1),
+                };
+                suggest(
+                    needs_reading,
+                    &format!("jev-lens review {turn}"),
+                    "read its diffs",
+                );
+                suggest(
+                    true,
+                    &format!("jev-lens reviewed {turn}"),
+                    "accept what is shown",
+                );
+                suggest(true, &format!("jev-lens revert {turn}"), "take it back out");
             }
             Hints::Commands => {
                 suggest(
@@ -289,18 +313,28 @@ fn explanation(file: &FileRow, numbered_prompts: bool) -> Vec<(Style, String)> {
         .prompt_index
         .filter(|_| numbered_prompts)
         .map(|index| format!("prompt {}", index + 1));
+    // The place of a reason is a link already.
+    let is_placed = file
+        .reasons
+        .iter()
+        .take(MAX_REASONS)
+        .any(|it| it.line.is_some());
+    let places = if is_placed {
+        labels.places.clone()
+    } else {
+        file.places_by_path()
+    };
+    let reason = |it: &Reason| match it.line {
+        Some(line) => format!("{}:{line}: {}", file.path, it.text),
+        None => it.text.clone(),
+    };
     let first = [&labels.kind]
         .into_iter()
-        .chain(&labels.places)
+        .chain(&places)
         .chain(&labels.asides)
         .chain(&prompt);
     let mut lines = vec![first.cloned().collect::<Vec<_>>().join(" · ")];
-    lines.extend(
-        file.reasons
-            .iter()
-            .take(MAX_REASONS)
-            .map(ToString::to_string),
-    );
+    lines.extend(file.reasons.iter().take(MAX_REASONS).map(reason));
     if file.reasons.len() > MAX_REASONS {
         lines.push(format!(
             "and {}",

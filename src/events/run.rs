@@ -41,7 +41,7 @@ pub struct Run {
     pub overall: Option<Overall>,
     /// What the latest turn that changed anything did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub turn: Option<TurnSize>,
+    pub turn: Option<LatestTurn>,
     /// What jev-gates had found by then. A later finding is an event of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
@@ -68,12 +68,26 @@ pub struct RunPrompt {
     pub text: TextRef,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TurnSize {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LatestTurn {
     pub prompt: Option<Seq>,
     pub files: usize,
     pub added: usize,
     pub removed: usize,
+    /// The file in which it changed the most lines. Only the first run after the turn names it,
+    /// since the turn is no news afterwards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub largest: Option<RepoPath>,
+    /// What it touched that is mostly another prompt's: a hunk by its id, and a file that has
+    /// none by its blob. In order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
+}
+
+impl LatestTurn {
+    pub fn touched(&self, id: &String, prompt: Option<Seq>) -> bool {
+        prompt == self.prompt || self.also.binary_search(id).is_ok()
+    }
 }
 
 /// Jev's highest probability that a group of files, read together, needs a look.

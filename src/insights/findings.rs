@@ -11,14 +11,18 @@ use super::calibration::{Evidence, Sample};
 use super::replay::{rule_judgments, run_in, verdict_in};
 use super::{Question, Version};
 use crate::events::feedback::{Label, Subject};
+use crate::events::reviewer::Words;
 use crate::events::rules::RulesJudged;
 use crate::events::strip::{Choice, Item, StripUndone, Stripped};
-use crate::events::{Backend, Event, FileEvidence, Level, Policy, Record, Run, Seq, Time};
+use crate::events::{Backend, Event, FileEvidence, Level, Policy, Record, Run, Seq, TextRef, Time};
 use crate::git::Oid;
 use crate::projections::Fold;
-use crate::projections::verdict::raises;
+use crate::projections::verdict::{Texts, flagged_hunks, raises};
 use crate::repo_path::RepoPath;
 use crate::rules::outcome::{Outcome, Severity, Thresholds};
+use crate::text;
+
+const MAX_TEXT_CHARS: usize = 400;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -35,6 +39,40 @@ pub struct Finding {
     pub wants_label: bool,
     /// Absent when no setting decided it, as with a risk signal or a built-in rule.
     question: Option<Question>,
+    said: Said,
+}
+
+/// What a finding said, or where that is kept.
+#[derive(Clone, Debug, Default)]
+enum Said {
+    #[default]
+    Nothing,
+    Text(String),
+    Reviewers(TextRef),
+    /// The lines of a file's candidate with this index.
+    Debris(TextRef, usize),
+}
+
+impl Finding {
+    /// Its subject, with its line if it has one.
+    pub fn name(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        text::one_line(&format!("{}{line}", self.subject)).into()
+    }
+
+    /// As one line, unless it has expired.
+    pub fn text(&self, texts: Texts<'_>) -> Option<String> {
+        let text = match &self.said {
+            Said::Nothing => return None,
+            Said::Text(text) => text.clone(),
+            Said::Reviewers(words) => Words::read(&texts(words)?)?.text.into(),
+            Said::Debris(stored, index) => {
+                let lines: Vec<Vec<String>> = serde_json::from_str(&texts(stored)?).ok()?;
+                Vec::from_iter(lines.get(*index)?.iter().map(|line| line.trim())).join(" ")
+            }
+        };
+        Some(text::one_line(&text::shorten(&text, MAX_TEXT_CHARS)).into())
+    }
 }
 
 /// A verdict in which nothing but `green` stood between the change and a pass.
@@ -235,6 +273,11 @@ impl Findings {
             // The label for one of the reviewer's findings speaks for its file.
             wants_label: raised && p.is_some() && file.findings().is_empty(),
             question: by_score.then_some(Question::File),
+            said: if raised {
+                Said::Text(why_flagged(file, &run.policy))
+            } else {
+                Said::Nothing
+            },
             ..self.finding(file_subject(file), p, raised)
         };
         self.keep(finding, version(answer.is_some()));
@@ -248,12 +291,13 @@ impl Findings {
             };
             let finding = Finding {
                 line: found.line,
+                said: Said::Reviewers(found.words.clone()),
                 ..self.finding(subject, Some(found.p), true)
             };
             self.keep(finding, version(true));
         }
 
-        for candidate in &file.candidates {
+        for (index, candidate) in file.candidates.iter().enumerate() {
             let subject = Subject::Debris {
                 path: file.path.clone(),
                 blob: file.blob.clone(),
@@ -263,6 +307,8 @@ impl Findings {
             let listed = p.is_some_and(|p| p >= run.policy.debris_threshold);
             let finding = Finding {
                 question: Some(Question::Debris),
+                said: (file.candidate_lines.clone())
+                    .map_or(Said::Nothing, |it| Said::Debris(it, index)),
                 ..self.finding(subject, p, listed)
             };
             self.keep(finding, version(candidate.jev.is_some()));
@@ -295,6 +341,7 @@ impl Findings {
             };
             let finding = Finding {
                 wants_label: row.failed(),
+                said: row.text.clone().map_or(Said::Nothing, Said::Text),
                 question: judgment.fixed_cutoffs.is_none().then_some(question),
                 ..self.finding(subject, row.p, row.is_concern())
             };
@@ -335,12 +382,37 @@ impl Findings {
             raised,
             wants_label: raised,
             question: None,
+            said: Said::Nothing,
         }
     }
 
     fn keep(&mut self, finding: Finding, version: Version) {
         self.found
             .insert((finding.subject.clone(), version), finding);
+    }
+}
+
+/// Its decisive signals, or else what kind of change a model took it for, and where.
+fn why_flagged(file: &FileEvidence, policy: &Policy) -> String {
+    let signals = file.signals.iter().filter(|signal| signal.decisive);
+    let signals = Vec::from_iter(signals.map(|signal| &*signal.text));
+    if !signals.is_empty() {
+        return signals.join("; ");
+    }
+    let kind = file.jev.as_ref().and_then(|answer| answer.kind.as_ref());
+    let kind = kind.map_or("worth a look".into(), |(kind, _)| kind.replace('_', " "));
+    let hunks = file
+        .hunks
+        .iter()
+        .zip(flagged_hunks(file, policy))
+        .filter(|(_, flagged)| *flagged);
+    let places = hunks.map(|(hunk, _)| match &hunk.symbol {
+        Some(symbol) => format!("line {} in {}", hunk.line, &**symbol),
+        None => format!("line {}", hunk.line),
+    });
+    match Vec::from_iter(places) {
+        places if places.is_empty() => kind,
+        places => format!("{kind} at {}", text::some_of(&places, 3)),
     }
 }
 

@@ -9,19 +9,18 @@ use super::prompts::{Brief, Prompts, Tasks};
 use super::reviewer::{self, Place};
 use super::rules::returned::{self, Work};
 use super::unsent::{self, Rewrites};
-use super::{Context, Turn, debris, guidance, lens, questions, rules};
+use super::{Context, Turn, debris, guidance, latest_turn, lens, questions, rules};
 use crate::ask::Asker;
 use crate::change::Treatment;
 use crate::events::{
-    Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSize,
-    TurnSpan,
+    Author, Backend, Batch, FileEvidence, Judge, Outcome, Overall, Run, Skip, Trigger, TurnSpan,
 };
 use crate::git::Oid;
 use crate::privacy::Redacted;
 use crate::projections::State;
 use crate::projections::rules::pending_paths;
+use crate::text;
 use crate::tracking::{Attribution, Authorship};
-use crate::{change, text};
 
 pub struct Subject<'a> {
     pub baseline: &'a Oid,
@@ -143,12 +142,9 @@ pub fn examine<'a>(
     }
     let (unsent, mut skipped) = unsent::rows(context, unread, &attributions, &rewrites)?;
 
-    let last_turn = subject
-        .spans
-        .last()
-        .filter(|span| context.repo.has(&span.began));
-    let last_turn = last_turn
-        .map(|span| turn_size(context, span, &files, (baseline, tree)))
+    let last_span = subject.spans.last();
+    let last_turn = (last_span.filter(|span| context.repo.has(&span.began)))
+        .map(|span| latest_turn::of(context.repo, span, &files, (baseline, tree)))
         .transpose()?;
     let turn = |Work { span, only }| Turn {
         task: prompts.task(&state.turns, &span.prompts),
@@ -206,45 +202,6 @@ pub fn examine<'a>(
     let review = review.filter(|_| run.judge.awaits_reviewer());
     let outstanding = review.map(|review| Box::new(Outstanding { review, rules }));
     Ok(Examined::Judged(Box::new(run), batch, outstanding))
-}
-
-/// What the turn of `span` has done since it began, to those of `files` that are its work.
-fn turn_size(
-    context: &Context<'_>,
-    span: &TurnSpan,
-    files: &[PendingFile],
-    pending: (&Oid, &Oid),
-) -> Result<TurnSize> {
-    let is_its_work = |file: &&PendingFile| {
-        let Attribution {
-            author, prompts, ..
-        } = &file.attribution;
-        *author != Author::Person
-            && (span.prompts.is_empty()
-                || prompts.is_empty()
-                || prompts.iter().any(|prompt| span.prompts.contains(prompt)))
-    };
-    let own = files.iter().filter(is_its_work).map(|file| &file.evidence);
-    let mut sizes: Vec<(usize, usize)> = Vec::new();
-    if (&span.began, &span.after) == pending {
-        sizes.extend(own.map(|file| (file.added, file.removed)));
-    } else {
-        let (own, mut changes) = (
-            pending_paths(own),
-            context.repo.changes(&span.began, &span.after)?,
-        );
-        changes.retain(|change| own.contains(&change.path));
-        for file in change::with_renames(context.repo, &changes)? {
-            let diff = file.read(context.repo)?.unwrap_or_default();
-            sizes.push((diff.added(), diff.removed()));
-        }
-    }
-    Ok(TurnSize {
-        prompt: span.prompts.last().copied(),
-        files: sizes.len(),
-        added: sizes.iter().map(|size| size.0).sum(),
-        removed: sizes.iter().map(|size| size.1).sum(),
-    })
 }
 
 fn ask_jev(

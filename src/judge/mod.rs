@@ -8,6 +8,7 @@ mod debris;
 mod evidence;
 mod examine;
 mod guidance;
+mod latest_turn;
 mod lens;
 mod material;
 mod one_off;

@@ -9,7 +9,7 @@ use super::examine::{Examined, Subject, examine};
 use super::{Context, Place, claims, proof, revision, worker};
 use crate::ask::{Progress, Purse};
 use crate::events::{
-    Batch, Fault, Judged, Outcome, Proof, Record, Run, Session, Skip, Skipped, Trigger,
+    Batch, Fault, Judged, LatestTurn, Outcome, Proof, Record, Run, Session, Skip, Skipped, Trigger,
 };
 use crate::git::{Oid, Repo};
 use crate::privacy::Redacted;
@@ -241,8 +241,14 @@ fn judge_once(
         }
         Examined::Judged(mut run, ..) => {
             let fold = locked.fold()?.followed_by(batch.events.clone());
-            let before = fold.last.run.as_ref().filter(|_| state.awaits_review());
-            run.turn = run.turn.or(before.and_then(|it| it.turn));
+            // An acceptance that is taken back brings its turn back too.
+            let is_pending = |it: &&Run| state.awaits_review() || it.tree == run.tree;
+            let before = fold.last.run.as_ref().filter(is_pending);
+            let earlier = before.and_then(|it| it.turn.clone());
+            run.turn = run.turn.or(earlier.map(|turn| LatestTurn {
+                largest: None,
+                ..turn
+            }));
             batch.push(Box::new(fold.record(*run)));
             None
         }

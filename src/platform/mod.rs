@@ -1,6 +1,7 @@
 //! Everything that depends on the operating system. Linux and macOS are supported.
 
 pub mod bounded;
+pub mod clipboard;
 pub mod disk;
 pub mod processes;
 pub mod signals;

@@ -55,6 +55,15 @@ impl LineNote {
 }
 
 impl LineNotes {
+    /// Of which notes there are and how far each has got, unless there is none.
+    pub fn id(&self) -> Option<String> {
+        let stages = self
+            .all
+            .iter()
+            .map(|note| format!("{} {:?},", note.seq, note.stage));
+        (!self.all.is_empty()).then(|| crate::text::digest(String::from_iter(stages), 8))
+    }
+
     pub(super) fn apply(&mut self, Record { seq, event, .. }: &Record) {
         match event {
             Event::Noted(noted) => self.add(*seq, noted),

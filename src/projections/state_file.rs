@@ -25,6 +25,9 @@ struct StateFile<'a> {
     judging: bool,
     reviewing: bool,
     verdict: Option<Written>,
+    /// Changes whenever a note is written, removed or moves on towards the agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes_id: Option<String>,
     unknown_events: u64,
     prompts: Vec<PromptEntry<'a>>,
     edits: Vec<EditEntry<'a>>,
@@ -78,6 +81,7 @@ pub fn render(state: &State, verdict: Option<Written>, texts: Texts<'_>) -> Vec<
         judging: !state.unjudged_stops.is_empty(),
         reviewing: state.awaits_reviewer(),
         verdict,
+        notes_id: state.line_notes.id(),
         unknown_events: state.unknown_events,
         prompts: prompts.collect(),
         edits: edits.collect(),

@@ -99,6 +99,13 @@ impl RepoDir {
         self.0.join("names.db")
     }
 
+    /// The person's place in the viewer, for what is pending or for a comparison with `base`.
+    pub fn bookmark(&self, base: Option<&str>) -> PathBuf {
+        let of_base = base.map(|revision| format!("-{}", text::digest(revision, 8)));
+        self.0
+            .join(format!("viewer{}.json", of_base.unwrap_or_default()))
+    }
+
     pub fn spool(&self) -> PathBuf {
         self.0.join("spool")
     }

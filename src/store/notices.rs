@@ -92,7 +92,7 @@ pub fn take(data: &DataDir, session_id: &str, is_active: impl Fn(&Path) -> bool)
             Glance {
                 verdict: Some(verdict),
                 ..
-            } => (verdict.look.verdict, verdict.headline),
+            } => (verdict.look.verdict, verdict.news()),
             Glance { judging, .. } => judging.then(|| (Level::Unsure, "judging…".into()))?,
         };
         Some((Reverse(level), name(root, &roots) + &words))

@@ -72,9 +72,21 @@ pub struct Headline {
     pub look: Look,
     pub mode: Mode,
     reviewed: bool,
+    #[serde(default, skip_serializing)]
+    labels: Lines,
+}
+
+#[derive(Default, Deserialize)]
+struct Lines {
+    news: Option<String>,
 }
 
 impl Headline {
+    /// The line after a stop.
+    pub fn news(self) -> String {
+        self.labels.news.unwrap_or(self.headline)
+    }
+
     pub(super) fn read(dir: &RepoDir) -> Option<Self> {
         let verdict: Self = serde_json::from_slice(&fs::read(dir.verdict()).ok()?).ok()?;
         (!verdict.reviewed).then_some(verdict)

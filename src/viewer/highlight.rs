@@ -1,20 +1,25 @@
 //! Syntax colours, from the terminal's own sixteen so that they suit its theme.
+//!
+//! They are worked out on another thread, so that no frame waits for them.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use ratatui::style::Style;
-use ratatui::text::Span;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent};
 
+use super::change::Change;
 use crate::syntax::Language;
 
-/// Keys wait while a file is coloured, so one that takes longer stays plain from there on.
+/// The next file waits for this one, which stays plain from there on.
 const MAX_TIME: Duration = Duration::from_secs(1);
+
+/// A syntax tree takes some fifty times the memory of its text.
+const MAX_BYTES: usize = 1 << 20;
 
 /// Red is left out because it means a removed line, and grey because some themes hide it.
 const STYLES: [(&str, Style); 12] = [
@@ -32,36 +37,48 @@ const STYLES: [(&str, Style); 12] = [
     ("variable.builtin", Style::new().magenta()),
 ];
 
-/// Keeps each language's compiled query.
-#[derive(Default)]
-pub struct Highlighter {
-    configurations: HashMap<&'static str, Option<HighlightConfiguration>>,
-}
+/// Bytes of a text, in order.
+pub type Colours = Vec<(Range<usize>, Style)>;
+
+pub struct Highlighter(mpsc::Sender<Arc<Change>>);
 
 impl Highlighter {
-    /// The lines of `text`, without their line feeds.
-    pub fn lines(&mut self, path: &str, text: &str) -> Vec<Vec<Span<'static>>> {
-        let configuration = Language::of(path, text).and_then(|language| {
-            let known = self.configurations.entry(language.name);
-            known.or_insert_with(|| configure(language)).as_ref()
-        });
-        let mut pieces = configuration.map_or_else(Vec::new, |c| colored_pieces(c, text));
-        let colored_to = pieces.last().map_or(0, |(range, _)| range.end);
-        pieces.push((colored_to..text.len(), Style::new()));
-
-        let mut lines = Vec::new();
-        let mut line = Vec::new();
-        for (range, style) in pieces {
-            let piece = String::from_utf8_lossy(&text.as_bytes()[range]);
-            for (index, part) in piece.split('\n').enumerate() {
-                if index > 0 {
-                    lines.push(std::mem::take(&mut line));
-                }
-                line.push(Span::styled(part.to_owned(), style));
+    pub fn start() -> Self {
+        let (sender, requests) = mpsc::channel::<Arc<Change>>();
+        thread::spawn(move || {
+            let mut queries = Queries::default();
+            while let Ok(change) = requests.recv() {
+                // The person has moved on from any but the last.
+                let change = requests.try_iter().last().unwrap_or(change);
+                change
+                    .colours
+                    .get_or_init(|| queries.colours(&change.path.name(), &change.new.whole));
             }
+        });
+        Self(sender)
+    }
+
+    pub fn colour(&self, change: &Arc<Change>) {
+        if self.0.send(change.clone()).is_err() {
+            change.colours.get_or_init(Vec::new);
         }
-        lines.push(line);
-        lines
+    }
+}
+
+/// Each language's compiled query.
+#[derive(Default)]
+struct Queries(HashMap<&'static str, Option<HighlightConfiguration>>);
+
+impl Queries {
+    fn colours(&mut self, path: &str, text: &str) -> Colours {
+        let language = Language::of(path, text).filter(|_| text.len() <= MAX_BYTES);
+        let query = language.and_then(|it| {
+            self.0
+                .entry(it.name)
+                .or_insert_with(|| configure(it))
+                .as_ref()
+        });
+        query.map_or_else(Vec::new, |query| pieces(query, text))
     }
 }
 
@@ -73,11 +90,8 @@ fn configure(language: &Language) -> Option<HighlightConfiguration> {
     Some(configuration)
 }
 
-/// Adjoining byte ranges from the start of `text`, as far as there was time for.
-fn colored_pieces(
-    configuration: &HighlightConfiguration,
-    text: &str,
-) -> Vec<(Range<usize>, Style)> {
+/// As far as there was time for.
+fn pieces(configuration: &HighlightConfiguration, text: &str) -> Colours {
     let cancelled = &AtomicUsize::new(0);
     thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();
@@ -100,7 +114,7 @@ fn colored_pieces(
                 HighlightEvent::HighlightStart(which) => styles.push(STYLES[which.0].1),
                 HighlightEvent::HighlightEnd => drop(styles.pop()),
                 HighlightEvent::Source { start, end } => {
-                    pieces.push((start..end, styles.last().copied().unwrap_or_default()));
+                    pieces.extend(styles.last().map(|&style| (start..end, style)));
                 }
             }
         }
@@ -110,32 +124,20 @@ fn colored_pieces(
 
 #[cfg(test)]
 mod tests {
-    use ratatui::style::Color;
-
     use super::*;
-
-    fn text_of(lines: &[Vec<Span<'_>>]) -> String {
-        let line =
-            |spans: &Vec<Span<'_>>| spans.iter().map(|span| &*span.content).collect::<String>();
-        lines.iter().map(line).collect::<Vec<_>>().join("\n")
-    }
 
     #[test]
     fn a_string_keeps_its_colour_across_lines() {
-        let lines = Highlighter::default().lines("a.py", "x = '''one\nif two'''\nif x: pass\n");
-        assert!(lines[1].contains(&Span::styled("if two'''", Color::Green)));
-        assert!(lines[2].contains(&Span::styled("if", Color::Magenta)));
-    }
-
-    #[test]
-    fn no_text_is_lost_whatever_the_language_makes_of_it() {
-        let text = "\u{feff}fn (привет {\r\n\t\"🙂\0 /* \n\nend";
-        for path in ["a.rs", "a.sh", "a.kt", "a.unknown"] {
-            assert_eq!(
-                text_of(&Highlighter::default().lines(path, text)),
-                text,
-                "{path}"
-            );
-        }
+        let text = "x = '''one\nif two'''\nif x: pass\n";
+        let colours = Queries::default().colours("a.py", text);
+        let style_at = |at: usize| colours.iter().find(|it| it.0.contains(&at)).map(|it| it.1);
+        assert_eq!(
+            style_at(text.find("if").unwrap()),
+            Some(Style::new().green())
+        );
+        assert_eq!(
+            style_at(text.rfind("if").unwrap()),
+            Some(Style::new().magenta())
+        );
     }
 }

@@ -1,79 +1,120 @@
-//! An action, run as another process of this program so that the screen stays alive.
+//! Work that is done on another thread, so that the screen stays alive.
 
-use std::env;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow};
 
-/// Starts the line in which a command states its outcome.
-const PREFIX: &str = "jev-lens: ";
+use super::dialog::Dialog;
+use super::source::Source;
+use crate::projections::Verdict;
+
+/// What has come of a job.
+#[derive(Default)]
+pub struct Outcome {
+    pub said: Option<String>,
+    pub has_failed: bool,
+    /// What the person is to answer or mend next.
+    pub dialog: Option<Dialog>,
+    /// The verdict after it, if the job has that at hand.
+    pub verdict: Option<Option<Verdict>>,
+    /// The cursor goes on to the next hunk that is due.
+    pub advances: bool,
+}
+
+impl<T: Into<String>> From<T> for Outcome {
+    fn from(said: T) -> Self {
+        Self {
+            said: Some(said.into()),
+            ..Self::default()
+        }
+    }
+}
+
+type Work = Box<dyn FnOnce(&Source) -> Result<Outcome> + Send>;
 
 pub struct Job {
-    /// Shown while it runs.
-    pub activity: &'static str,
-    /// `None` for this program.
-    program: Option<&'static str>,
-    args: Vec<String>,
-    /// Shown when it succeeds, in place of what it printed.
-    report: Option<String>,
+    /// Shown while it runs. With none it is over at once, and keys wait for it.
+    pub activity: Option<&'static str>,
+    pub work: Work,
 }
 
 impl Job {
-    pub fn new(activity: &'static str, subcommand: &str) -> Self {
+    pub fn quick(work: impl FnOnce(&Source) -> Result<Outcome> + Send + 'static) -> Self {
         Self {
-            activity,
-            program: None,
-            args: vec![subcommand.into()],
-            report: None,
+            activity: None,
+            work: Box::new(work),
         }
     }
 
-    pub fn switch_tmux(target: &str) -> Self {
-        let job = Self::new("Switching…", "switch-client").args(["-t", target]);
+    pub fn slow(
+        activity: &'static str,
+        work: impl FnOnce(&Source) -> Result<Outcome> + Send + 'static,
+    ) -> Self {
         Self {
-            program: Some("tmux"),
-            ..job
+            activity: Some(activity),
+            ..Self::quick(work)
         }
     }
+}
 
-    pub fn args(mut self, args: impl IntoIterator<Item = impl ToString>) -> Self {
-        self.args
-            .extend(args.into_iter().map(|arg| arg.to_string()));
-        self
-    }
+/// At most one thread, whose result is asked for rather than waited for.
+pub struct Errand<T> {
+    running: Option<Receiver<Result<T>>>,
+    result: Option<Result<T>>,
+}
 
-    pub fn reporting(self, report: impl Into<String>) -> Self {
+impl<T> Default for Errand<T> {
+    fn default() -> Self {
         Self {
-            report: Some(report.into()),
-            ..self
+            running: None,
+            result: None,
         }
     }
+}
 
-    /// Runs in `root`, and returns what to tell the person.
-    pub fn run(self, root: &Path) -> Result<String> {
-        let program = match self.program {
-            Some(program) => program.into(),
-            None => env::current_exe()?,
+impl<T: Send + 'static> Errand<T> {
+    /// The result of one that is still running is never taken.
+    pub fn start(
+        &mut self,
+        source: &Source,
+        work: impl FnOnce(&Source) -> Result<T> + Send + 'static,
+    ) {
+        let (source, (sender, receiver)) = (source.clone(), mpsc::channel());
+        thread::spawn(move || sender.send(work(&source)));
+        *self = Self {
+            running: Some(receiver),
+            result: None,
         };
-        let output = Command::new(&program)
-            .args(&self.args)
-            .current_dir(root)
-            .stdin(Stdio::null())
-            .output()
-            .with_context(|| format!("cannot run {}", program.display()))?;
-        if !output.status.success() {
-            match String::from_utf8_lossy(&output.stderr).trim() {
-                "" => bail!("`{}` ended with {}", self.args[0], output.status),
-                said => bail!("{}", said.trim_start_matches(PREFIX)),
-            }
+    }
+
+    /// Until its result has been taken.
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Returns whether it has ended within `patience`.
+    pub fn await_end(&mut self, patience: Duration) -> bool {
+        if let Some(receiver) = self.running.as_ref().filter(|_| self.result.is_none()) {
+            self.result = match receiver.recv_timeout(patience) {
+                Ok(result) => Some(result),
+                Err(RecvTimeoutError::Timeout) => None,
+                Err(RecvTimeoutError::Disconnected) => {
+                    Some(Err(anyhow!("that crashed; see diagnostics.log")))
+                }
+            };
         }
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let outcome = printed
-            .lines()
-            .rev()
-            .find_map(|line| line.strip_prefix(PREFIX));
-        let outcome = outcome.or(printed.lines().next()).unwrap_or_default();
-        Ok(self.report.unwrap_or_else(|| outcome.to_owned()))
+        self.result.is_some()
+    }
+
+    pub fn finished(&mut self) -> Option<Result<T>> {
+        self.await_end(Duration::ZERO)
+            .then(|| std::mem::take(self).result)?
+    }
+
+    pub fn wait(&mut self) -> Option<Result<T>> {
+        self.await_end(Duration::MAX);
+        self.finished()
     }
 }

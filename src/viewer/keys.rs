@@ -1,256 +1,224 @@
-//! What each key does.
+//! What each key and the mouse do.
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use anyhow::{Result, bail};
+use ratatui::crossterm::event::{
+    KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use ratatui::layout::Position;
 
-use super::app::{App, Dialog, Entry, Focus, Status};
-use super::job::Job;
-use crate::projections::Verdict;
-use crate::projections::verdict::Debris;
-use crate::text::count;
+use super::app::{App, Focus, Status};
+use super::decide::Extent;
+use super::dialog::Dialog;
+use super::list;
+use super::row::Role;
+use crate::actions::feedback::Answer;
+use crate::actions::send::Road;
 
-/// Each key, its word in the help line (if it has one there), and its line in the help.
-pub const KEYS: [(&str, &str, &str); 18] = [
-    ("↑↓", "", "move; g and G go to the ends"),
-    ("PgUp PgDn", "", "scroll the diff; also Ctrl-U, Ctrl-D"),
-    ("l", "diff", "into the diff; also Enter, Tab"),
-    ("h", "", "back to the list; also Esc, Tab"),
-    ("n", "next", "next finding; N for the one before"),
-    ("Space", "pick", "keep a debris item, or pick it again"),
-    ("s", "strip", "strip the picked debris here"),
-    ("u", "", "undo the last strip"),
-    ("x", "file done", "mark this file reviewed"),
-    ("r", "all reviewed", "mark everything shown reviewed"),
-    ("c", "tell agent", "send the findings here to the agent"),
-    ("C", "", "copy that correction instead"),
-    ("f", "misjudged", "record a wrong finding or a missed file"),
-    ("F", "", "record a right finding"),
-    ("j", "session", "jump to the session's tmux pane"),
-    ("R", "re-judge", "judge again"),
-    ("q", "dismiss", "dismiss until a file changes, and quit"),
-    ("Ctrl-C", "", "quit without dismissing"),
+const CONTEXT_STEP: usize = 5;
+const WHEEL_LINES: isize = 3;
+
+/// For the help.
+pub const KEYS: [(&str, &str); 34] = [
+    ("j k", "down and up; g and G go to the ends"),
+    ("PgDn PgUp", "scroll; also Ctrl-D, Ctrl-U"),
+    ("] [", "next and previous hunk"),
+    ("} {", "next and previous file"),
+    ("n N", "next and previous finding, or match"),
+    ("/", "search; Esc ends the search"),
+    ("h l", "to the list, and to the diff; also Tab"),
+    ("Enter", "open or close a hunk, or open a gap"),
+    ("z", "open or close the file's folds"),
+    ("+ -", "more and less context"),
+    ("b", "side by side, or in one column"),
+    ("L", "hide the list, or show it"),
+    ("t", "one turn alone, or everything"),
+    ("w", "the other worktrees"),
+    ("o", "open the line in $EDITOR"),
+    ("J", "jump to the session's tmux pane"),
+    ("R", "judge again"),
+    ("a", "keep the hunk"),
+    ("x", "keep the file"),
+    ("r", "keep everything shown; it asks"),
+    ("d", "revert the hunk, or remove a note; it asks"),
+    ("D", "revert the file, or on ≡ the turn; it asks"),
+    ("u", "undo the last keep, revert or strip"),
+    ("v", "select lines, for m, a or d"),
+    ("m", "write a note, or change one"),
+    ("S", "send your notes to the agent"),
+    ("c", "send the notes and findings here"),
+    ("C", "copy those instead"),
+    ("e", "ask the reviewer about this hunk"),
+    ("Space", "leave a debris item, or pick it again"),
+    ("s", "strip the picked debris here; it asks"),
+    ("f F", "record a finding as wrong, or as right"),
+    ("q", "dismiss until a file changes, and quit"),
+    ("Ctrl-C", "quit without dismissing"),
 ];
 
+/// What needs more than the app itself.
 pub enum Effect {
-    Run(Job),
-    /// Leave the screen, then run the job.
-    Quit(Option<Job>),
+    Edit,
+    ChooseTree,
+    Quit { dismisses: bool },
 }
 
-/// A job, or why the key does nothing here.
-type Attempt = Result<Job, &'static str>;
+pub fn is_interrupt(key: KeyEvent) -> bool {
+    key.modifiers.contains(KeyModifiers::CONTROL) && key.code == KeyCode::Char('c')
+}
 
 pub fn press(app: &mut App, key: KeyEvent) -> Option<Effect> {
-    if !matches!(app.status, Some(Status::Running(_))) {
-        app.status = None;
+    app.status = None;
+    if let Some(dialog) = app.dialog.take() {
+        // It closes what is being typed, as Esc does, and not the whole viewer.
+        if !(is_interrupt(key) && dialog.has_text()) {
+            app.dialog = dialog.press(app, key);
+            return is_interrupt(key).then_some(Effect::Quit { dismisses: false });
+        }
+        return None;
     }
     let control = key.modifiers.contains(KeyModifiers::CONTROL);
-    if control && key.code == KeyCode::Char('c') {
-        return Some(Effect::Quit(None));
-    }
-    if let Some(dialog) = app.dialog.take() {
-        return match (dialog, key.code) {
-            (Dialog::Confirm { job, .. }, KeyCode::Char('y' | 'Y')) => Some(Effect::Run(job)),
-            _ => None,
-        };
-    }
     match key.code {
-        KeyCode::Char('d') if control => app.page.scroll(1),
-        KeyCode::Char('u') if control => app.page.scroll(-1),
+        _ if is_interrupt(key) => return Some(Effect::Quit { dismisses: false }),
+        KeyCode::Char('d') if control => app.page.scroll_halves(1),
+        KeyCode::Char('u') if control => app.page.scroll_halves(-1),
         _ if control || key.modifiers.contains(KeyModifiers::ALT) => {}
-        KeyCode::PageDown => app.page.scroll(2),
-        KeyCode::PageUp => app.page.scroll(-2),
-        KeyCode::Down => step(app, 1),
-        KeyCode::Up => step(app, -1),
-        KeyCode::Home | KeyCode::Char('g') => step(app, isize::MIN),
-        KeyCode::End | KeyCode::Char('G') => step(app, isize::MAX),
-        KeyCode::Tab | KeyCode::Esc if app.focus == Focus::Page => app.focus = Focus::List,
-        KeyCode::Left | KeyCode::Char('h') => app.focus = Focus::List,
-        KeyCode::Tab | KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => {
-            app.focus = Focus::Page
+        KeyCode::Char('q') => return Some(Effect::Quit { dismisses: true }),
+        code if look(app, code) => {}
+        KeyCode::Char(_) if app.job.is_running() => {}
+        KeyCode::Char('o') => return Some(Effect::Edit),
+        KeyCode::Char('w') => return Some(Effect::ChooseTree),
+        KeyCode::Char(letter) => {
+            _ = act(app, letter).map_err(|error| app.status = Some(Status::of(&error)))
         }
-        KeyCode::Char('n') => seek_finding(app, true),
-        KeyCode::Char('N') => seek_finding(app, false),
-        KeyCode::Char(' ') => match debris_at_cursor(app) {
-            Some(index) => app.toggle_pick(index),
-            None => {
-                app.status = Some(Status::Done(
-                    "Move to a debris item first: n goes to the next finding.".into(),
-                ))
-            }
-        },
-        KeyCode::Char('?') => app.dialog = Some(Dialog::Help),
-        KeyCode::Char('q') | KeyCode::Esc => {
-            return Some(Effect::Quit(app.verdict.as_ref().and_then(dismissal)));
-        }
-        KeyCode::Char(_) if matches!(app.status, Some(Status::Running(_))) => {}
-        KeyCode::Char('s') => confirm_strip(app),
-        KeyCode::Char(letter) => match job(app, letter)? {
-            Ok(job) => return Some(Effect::Run(job)),
-            Err(why) => app.status = Some(Status::Done(why.into())),
-        },
         _ => {}
     }
     None
 }
 
-fn step(app: &mut App, by: isize) {
-    match (app.focus, app.list.selected()) {
-        (Focus::List, Some(at)) => {
-            app.select(at.saturating_add_signed(by).min(app.entry_count() - 1))
+/// The keys that only change what is seen. Returns whether `code` is one.
+fn look(app: &mut App, code: KeyCode) -> bool {
+    match code {
+        KeyCode::PageDown => app.page.scroll_halves(2),
+        KeyCode::PageUp => app.page.scroll_halves(-2),
+        KeyCode::Down | KeyCode::Char('j') => app.step(1),
+        KeyCode::Up | KeyCode::Char('k') => app.step(-1),
+        KeyCode::Home | KeyCode::Char('g') => app.step(isize::MIN),
+        KeyCode::End | KeyCode::Char('G') => app.step(isize::MAX),
+        KeyCode::Esc if app.page.mark.take().is_some() => {}
+        KeyCode::Esc if app.wishes.search.is_some() => app.search(None),
+        KeyCode::Enter if app.focus == Focus::Page => app.open_or_close(),
+        KeyCode::Tab if app.focus == Focus::List => app.focus = Focus::Page,
+        KeyCode::Tab | KeyCode::Esc | KeyCode::Left | KeyCode::Char('h') => {
+            if app.shown.is_some() {
+                (app.focus, app.wishes.hides_list) = (Focus::List, false);
+            }
         }
-        _ => app.page.step(by),
-    }
-}
-
-/// Goes on into the next or the previous file once this page has no more findings.
-fn seek_finding(app: &mut App, forward: bool) {
-    // From the list, the first press shows the cursor where it already is.
-    let arrives = app.focus == Focus::List
-        && app
-            .page
-            .rows
-            .get(app.page.cursor_row())
-            .is_some_and(|row| row.is_finding);
-    app.focus = Focus::Page;
-    if arrives || app.page.seek_finding(forward) {
-        return;
-    }
-    match app.neighbour_with_findings(forward) {
-        Some(index) => {
-            app.select(index);
-            while !forward && app.page.seek_finding(true) {}
+        KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => app.focus = Focus::Page,
+        KeyCode::Char(key @ (']' | '[')) => app.next_hunk(key == ']'),
+        KeyCode::Char(key @ ('}' | '{')) => app.next_file(key == '}'),
+        KeyCode::Char(key @ ('n' | 'N')) => app.next_finding(key == 'n'),
+        KeyCode::Char('/') => app.dialog = Some(Dialog::search()),
+        KeyCode::Char('?') => {
+            app.dialog = Some(Dialog::help(app.areas[0].union(app.areas[1]).width))
         }
-        None => app.status = Some(Status::Done("No more findings this way.".into())),
+        KeyCode::Char('z') => app.toggle_folds(),
+        KeyCode::Char('t') => app.next_turn(),
+        KeyCode::Char('L') => {
+            (app.wishes.hides_list, app.focus) = (!app.wishes.hides_list, Focus::Page)
+        }
+        KeyCode::Char('v') => {
+            app.page.mark = app.page.mark.xor(Some(app.page.cursor_row()));
+            app.focus = Focus::Page;
+        }
+        KeyCode::Char(key @ ('+' | '=' | '-' | 'b')) => {
+            match key {
+                'b' => app.wishes.side_by_side = Some(!app.wants_side_by_side()),
+                '-' => app.wishes.context = app.wishes.context.saturating_sub(CONTEXT_STEP),
+                _ => app.wishes.context += CONTEXT_STEP,
+            }
+            app.lay_out_again();
+        }
+        _ => return false,
     }
+    true
 }
 
-/// The cursor is only in sight while the page has the focus.
-fn debris_at_cursor(app: &App) -> Option<usize> {
-    app.page
-        .debris_at_cursor()
-        .filter(|_| app.focus == Focus::Page)
-}
-
-fn dismissal(verdict: &Verdict) -> Option<Job> {
-    let interrupts = verdict
-        .files
-        .iter()
-        .any(|file| file.flagged && !file.dismissed);
-    interrupts.then(|| Job::new("Dismissing…", "dismiss").args(["--verdict", &verdict.id]))
-}
-
-fn confirm_strip(app: &mut App) {
-    let file = match app.entry() {
-        Some(Entry::File(file)) => Some(&file.path),
-        _ => None,
-    };
-    let here = |item: &Debris| file.is_none_or(|path| *path == item.file);
-    let items = app.debris().iter().enumerate();
-    let picked: Vec<&Debris> = items
-        .filter(|&(index, item)| here(item) && app.is_picked(index))
-        .map(|(_, item)| item)
-        .collect();
-    if picked.is_empty() {
-        app.status = Some(Status::Done("No debris is picked here.".into()));
-        return;
-    }
-    let lines = picked.iter().map(|item| item.lines.len()).sum();
-    let place = |item: &Debris| format!("{}:{}", item.file, item.line);
-    let first_line = |item: &Debris| item.lines.first().map_or("", |line| line.trim()).to_owned();
-    let job = Job::new("Stripping…", "strip")
-        .args(["--yes"])
-        .args(picked.iter().map(|item| format!("--only={}", place(item))));
-    app.dialog = Some(Dialog::Confirm {
-        question: format!(
-            "Strip {} ({})?",
-            count(picked.len(), "debris item"),
-            count(lines, "line")
-        ),
-        details: picked
-            .iter()
-            .map(|item| format!("{}  {}", place(item), first_line(item)))
-            .collect(),
-        job,
-    });
-}
-
-/// `None` for a letter that is not a key.
-fn job(app: &App, letter: char) -> Option<Attempt> {
+fn act(app: &mut App, letter: char) -> Result<()> {
     match letter {
+        'a' => app.keep(Extent::Hunks),
+        'x' => app.keep(Extent::File),
+        'r' => app.keep(Extent::Everything),
+        'd' => match app.note_at_cursor() {
+            Some(note) => app.remove_note(note.number, note.text.clone()),
+            None => app.revert(Extent::Hunks),
+        },
+        'D' => app.revert(Extent::File),
+        'u' => app.undo(),
+        'm' => app.write_note(),
+        'S' => app.send(Road::Session, true),
+        'c' => app.send(Road::Session, false),
+        'C' => app.send(Road::Clipboard, false),
+        'e' => app.explain(),
+        's' => app.strip(),
+        'f' => app.give_feedback(Answer::Wrong),
+        'F' => app.give_feedback(Answer::Right),
+        'J' => app.jump_to_session(),
         'R' => {
-            return Some(Ok(Job::new("Judging…", "judge")
-                .args(["--reason", "manual", "--force"])
-                .reporting("Judged again.")));
+            app.judge();
+            Ok(())
         }
-        'u' => {
-            return Some(Ok(Job::new("Undoing…", "strip")
-                .args(["--undo"])
-                .reporting("The last strip is undone.")));
+        ' ' => {
+            let Some((verdict, index)) = app
+                .verdict
+                .clone()
+                .zip(app.row_at_cursor().and_then(|row| row.debris))
+            else {
+                bail!("Move to a debris item first: n goes to the next finding.");
+            };
+            app.picks.toggle(&verdict, index);
+            app.lay_out_again();
+            Ok(())
         }
-        _ => {}
+        _ => Ok(()),
     }
-    let (verdict, entry) = (app.verdict.as_ref()?, app.entry()?);
-    let file = match entry {
-        Entry::File(file) => Some(&file.path),
-        _ => None,
-    };
-    // The id makes the command accept what was shown, and nothing that came after it.
-    let reviewed = || Job::new("Marking…", "reviewed").args(["--verdict", &verdict.id, "--"]);
-    let tmux = verdict
-        .session
-        .as_ref()
-        .and_then(|session| session.tmux.as_deref());
-    Some(match letter {
-        'r' => Ok(reviewed()),
-        'x' => file
-            .map(|path| {
-                reviewed()
-                    .args([path])
-                    .reporting(format!("{path} marked reviewed."))
-            })
-            .ok_or("Move to a file first."),
-        'c' => Ok(Job::new("Sending…", "send").args(["--"]).args(file)),
-        'C' => Ok(Job::new("Copying…", "send")
-            .args(["--copy", "--"])
-            .args(file)),
-        'f' | 'F' => feedback(app, entry, letter == 'F'),
-        'j' => tmux
-            .map(Job::switch_tmux)
-            .ok_or("The session is not in tmux. The arrow keys move."),
-        _ => return None,
-    })
 }
 
-fn feedback(app: &App, entry: Entry<'_>, agrees: bool) -> Attempt {
-    let verdict = if agrees { "right" } else { "wrong" };
-    let (args, subject, label) = match (
-        debris_at_cursor(app).map(|index| &app.debris()[index]),
-        entry,
-    ) {
-        (Some(item), _) => (
-            vec![
-                format!("--file={}", item.file),
-                format!("--line={}", item.line),
-            ],
-            format!("{}:{}", item.file, item.line),
-            verdict,
-        ),
-        (None, Entry::File(file)) if agrees && !file.flagged => {
-            return Err("This file was not flagged, so there is nothing to confirm.");
-        }
-        (None, Entry::File(file)) => (
-            vec![format!("--file={}", file.path)],
-            file.path.to_string(),
-            if file.flagged { verdict } else { "missed" },
-        ),
-        (None, Entry::Rule(rule)) => {
-            let id = rule.id.as_deref().unwrap_or_default();
-            (vec![format!("--rule={id}")], format!("rule {id}"), verdict)
-        }
-        (None, Entry::Overview) => return Err("Move to a file, a debris item or a rule first."),
+/// Returns whether the screen may have changed.
+pub fn point(app: &mut App, mouse: MouseEvent) -> bool {
+    let [list, page] = app.areas;
+    let at = Position::new(mouse.column, mouse.row);
+    let line = usize::from(mouse.row.saturating_sub(page.y + 1));
+    let wheel = if mouse.kind == MouseEventKind::ScrollUp {
+        -1
+    } else {
+        1
     };
-    Ok(Job::new("Recording…", "feedback")
-        .args(args)
-        .args([label])
-        .reporting(format!("Noted as {label}: {subject}")))
+    match (mouse.kind, &mut app.dialog) {
+        (MouseEventKind::ScrollUp | MouseEventKind::ScrollDown, dialog) => match dialog {
+            Some(dialog) => dialog.scroll(wheel * WHEEL_LINES),
+            None if list.contains(at) => app.next_file(wheel > 0),
+            None => app.page.scroll(wheel * WHEEL_LINES),
+        },
+        (MouseEventKind::Down(MouseButton::Left), None) if list.contains(at) => {
+            list::entry_at(app, usize::from(mouse.row.saturating_sub(list.y + 1)))
+                .inspect(|&index| app.select(index));
+        }
+        (MouseEventKind::Down(MouseButton::Left), None) if page.contains(at) => {
+            (app.focus, app.page.mark) = (Focus::Page, None);
+            app.page.point_at(line);
+            if app
+                .page
+                .row()
+                .is_some_and(|row| matches!(row.role, Role::Head { .. } | Role::Gap(_)))
+            {
+                app.open_or_close();
+            }
+        }
+        (MouseEventKind::Drag(MouseButton::Left), None) if page.contains(at) => {
+            app.page.mark = app.page.mark.or(Some(app.page.cursor_row()));
+            app.page.point_at(line);
+        }
+        _ => return false,
+    }
+    true
 }

@@ -1,21 +1,39 @@
 //! Draws the list of entries.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{HighlightSpacing, List};
 
 use super::app::{App, Entry, Focus, entries};
-use super::content;
 use super::theme::{self, MUTED};
 use crate::display::{fit_end, pad};
-use crate::projections::verdict::{FileRow, Tone};
-use crate::text::{count, one_line};
+use crate::projections::verdict::{FileRow, RULE, Tone};
+use crate::text::{count, one_line, shorten};
 
-/// With `tall`, a file may take a second line.
-pub fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App, tall: bool) {
-    let Some(verdict) = &app.verdict else { return };
+/// Beside the page, a file has two lines.
+fn is_tall(app: &App) -> bool {
+    app.areas[0].y == app.areas[1].y
+}
+
+/// The entry that is drawn at a line of the pane.
+pub fn entry_at(app: &App, line: usize) -> Option<usize> {
+    let listed = entries(app.shown.as_ref()?)
+        .into_iter()
+        .enumerate()
+        .skip(app.list.offset());
+    let height =
+        |entry: Entry<'_>| 1 + usize::from(is_tall(app) && matches!(entry, Entry::File(_)));
+    listed
+        .flat_map(|(index, entry)| std::iter::repeat_n(index, height(entry)))
+        .nth(line)
+}
+
+pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
+    let area = app.areas[0];
+    let Some(verdict) = app.shown.as_ref().filter(|_| !area.is_empty()) else {
+        return;
+    };
     let width = usize::from(area.width.saturating_sub(4));
     let items = entries(verdict).into_iter().map(|entry| match entry {
         Entry::Overview => Text::from("≡ All changes"),
@@ -26,7 +44,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App, tall: bool) {
             )
             .red(),
         ),
-        Entry::File(file) => file_entry(file, width, tall),
+        Entry::File(file) => file_entry(app, file, width),
     });
     let items: Vec<Text<'_>> = items.collect();
     let mut block = theme::pane(app.focus == Focus::List);
@@ -46,7 +64,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, app: &mut App, tall: bool) {
     frame.render_stateful_widget(list, area, &mut app.list);
 }
 
-fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
+fn file_entry(app: &App, file: &FileRow, width: usize) -> Text<'static> {
     let (labels, style) = (&file.labels, theme::style(file.labels.tone));
     let mark = match labels.tone {
         Tone::Unjudged => "? ",
@@ -54,12 +72,12 @@ fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
         _ => "  ",
     };
     let kind = if file.flagged {
-        labels.kind.clone()
+        labels.kind.as_str()
     } else {
-        String::new()
+        ""
     };
     let score = format!(" {:>4}", labels.score);
-    let columns = if tall {
+    let columns = if is_tall(app) {
         score
     } else {
         format!(" {kind:>16}{score}")
@@ -79,27 +97,42 @@ fn file_entry(file: &FileRow, width: usize, tall: bool) -> Text<'static> {
         path,
         Span::styled(columns, style),
     ]));
-
-    let remarks = remarks(file).join(", ");
-    if tall && (file.flagged || !remarks.is_empty()) {
-        let kind = if file.flagged {
-            format!("  {kind}")
-        } else {
-            kind
-        };
-        text.push_line(vec![
-            Span::styled(kind, style),
-            Span::styled(format!("  {remarks}"), MUTED),
-        ]);
+    if is_tall(app) {
+        let kind = file
+            .flagged
+            .then(|| Span::styled(format!("  {kind}"), style));
+        let room = width.saturating_sub(2 + kind.as_ref().map_or(0, Span::width));
+        let remarks = Span::styled(
+            format!("  {}", shorten(&remarks(app, file).join(", "), room)),
+            MUTED,
+        );
+        text.push_line(Line::from_iter(kind.into_iter().chain([remarks])));
     }
     text
 }
 
-fn remarks(file: &FileRow) -> Vec<String> {
-    let warnings = content::reasons(file).filter(|_| !file.flagged).count();
-    let warnings = (warnings > 0).then(|| count(warnings, "warning"));
-    let debris: usize = file.debris.values().sum();
-    let debris = (debris > 0).then(|| count(debris, "debris item"));
-    let asides = file.labels.asides.iter().cloned();
-    warnings.into_iter().chain(debris).chain(asides).collect()
+fn remarks(app: &App, file: &FileRow) -> Vec<String> {
+    let warnings = file
+        .warnings()
+        .filter(|it| !file.flagged && it.code != RULE)
+        .count();
+    let notes = app
+        .notes
+        .iter()
+        .filter(|note| note.place.path == file.path)
+        .count();
+    let counts = [
+        (warnings, "warning"),
+        (notes, "note"),
+        (file.debris.values().sum(), "debris item"),
+    ];
+    let left = (file.added + file.removed > 0).then(|| format!("{} left", app.lines_left(file)));
+    let counts = counts
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .map(|(n, noun)| count(n, noun));
+    left.into_iter()
+        .chain(counts)
+        .chain(file.labels.asides.iter().cloned())
+        .collect()
 }

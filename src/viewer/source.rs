@@ -1,58 +1,59 @@
-//! Where the viewer gets its verdict and its diffs.
+//! Where the viewer gets its verdict: what is pending in one work tree, or a comparison.
 
 use std::fs;
 use std::time::SystemTime;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use crate::actions::accept;
-use crate::change::diff::TextDiff;
+use crate::ask::Progress;
+use crate::events::Trigger;
+use crate::judge::{self, Base, Options};
 use crate::projections::Verdict;
-use crate::projections::verdict::FileRow;
+use crate::settings::Settings;
 use crate::store::Store;
 
-/// A file's change, as it was judged.
-#[derive(Default)]
-pub struct Change {
-    /// What changed besides lines, such as the mode.
-    pub header: String,
-    pub diff: TextDiff,
-}
+pub const QUIETLY: Progress<'_> = &|_, _, _| {};
 
 /// Differs after `verdict.json` was written or removed.
-type Stamp = Option<(SystemTime, u64)>;
+pub type Stamp = Option<(SystemTime, u64)>;
 
+#[derive(Clone)]
 pub struct Source {
-    store: Store,
-    last_read: Option<Stamp>,
+    pub store: Store,
+    pub settings: Settings,
+    pub base: Option<Comparison>,
+}
+
+/// What `--base` names.
+#[derive(Clone)]
+pub struct Comparison {
+    pub revision: String,
+    pub is_exact: bool,
 }
 
 impl Source {
-    pub fn new(store: Store) -> Self {
-        Self {
-            store,
-            last_read: None,
-        }
-    }
-
-    /// The pending verdict, unless it is the same as at the last call.
-    ///
     /// The file only tells when to look. The verdict comes from the journal, which cannot be
     /// half-written.
-    pub fn poll(&mut self) -> Option<Result<Option<Verdict>>> {
-        let metadata = fs::metadata(self.store.dir.verdict()).ok();
-        let stamp = metadata.and_then(|file| Some((file.modified().ok()?, file.len())));
-        let changed = self.last_read.replace(stamp) != Some(stamp);
-        changed.then(|| self.store.pending_verdict())
+    pub fn stamp(&self) -> Stamp {
+        let file = fs::metadata(self.store.dir.verdict()).ok()?;
+        Some((file.modified().ok()?, file.len()))
     }
 
-    pub fn change(&self, verdict: &Verdict, row: &FileRow) -> Result<Change> {
-        let repo = self.store.repo()?;
-        let file = accept::changed_file(&repo, verdict, row)?;
-        let diff = file.read(&repo)?.map_err(|why| anyhow!(why.describe()))?;
-        Ok(Change {
-            header: file.header(),
-            diff,
-        })
+    /// Returns the verdict of a comparison, which is not published.
+    pub fn judge(&self, progress: Progress<'_>) -> Result<Option<Verdict>> {
+        let Some(Comparison { revision, is_exact }) = &self.base else {
+            let options = Options {
+                force: true,
+                ..Options::at_once(Trigger::Manual)
+            };
+            return judge::judge_pending(&self.store, &self.settings, &options, progress)
+                .map(|_| None);
+        };
+        let base = Base {
+            revision,
+            is_exact: *is_exact,
+            task: None,
+        };
+        judge::judge_against(&self.store, &self.settings, base, progress)
     }
 }

@@ -8,6 +8,7 @@ use crate::projections::verdict::Tone;
 
 pub const MUTED: Style = Style::new().dim();
 pub const KEY: Style = Style::new().cyan().bold();
+pub const NOTE: Style = Style::new().magenta().bold();
 pub const DEBRIS: Style = Style::new().cyan();
 
 pub fn cursor() -> Span<'static> {

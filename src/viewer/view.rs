@@ -4,76 +4,110 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Clear, Padding, Paragraph};
+use ratatui::widgets::{Block, Padding, Paragraph};
 
-use super::app::{App, Dialog, Entry, Focus, Status};
+use super::app::{App, Entry, Focus, Status};
 use super::cells::wrap;
-use super::keys::KEYS;
+use super::dialog::Dialog;
 use super::list;
-use super::page::ScreenLine;
+use super::row::Role;
 use super::theme::{self, KEY, MUTED, pane};
 use crate::display::{fit_end, pad};
 use crate::projections::Verdict;
 use crate::text::{count, one_line};
 
 /// In a narrower window the list goes above the page.
-const SIDE_BY_SIDE: u16 = 96;
+const LIST_BESIDE: u16 = 96;
+
+/// In a window of `width`, while the list is shown.
+pub fn page_width(width: u16) -> u16 {
+    if width >= LIST_BESIDE {
+        width - (width / 4).clamp(32, 48)
+    } else {
+        width
+    }
+}
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     let width = usize::from(frame.area().width.saturating_sub(2));
-    let (header, footer) = (header(app.verdict.as_ref(), width), footer(app, width));
+    let (header, footer) = (header(app, width), footer(app, width));
     let height = |lines: &[Line<'_>]| Constraint::Length(lines.len() as u16);
-    let [top, body, bottom] =
-        Layout::vertical([height(&header), Constraint::Fill(1), height(&footer)])
-            .areas(frame.area());
+    let typing = Constraint::Length(app.dialog.as_ref().map_or(0, Dialog::height));
+    let [top, body, below, bottom] = Layout::vertical([
+        height(&header),
+        Constraint::Fill(1),
+        typing,
+        height(&footer),
+    ])
+    .areas(frame.area());
     let margins = Block::new().padding(Padding::horizontal(1));
     frame.render_widget(Paragraph::new(header).block(margins.clone()), top);
     frame.render_widget(Paragraph::new(footer).block(margins), bottom);
 
-    if app.verdict.is_none() {
-        draw_absence(frame, body, app.problem.as_deref());
-    } else if body.width >= SIDE_BY_SIDE {
-        let list_width = Constraint::Length((body.width * 3 / 10).clamp(32, 56));
-        let [list, page] = Layout::horizontal([list_width, Constraint::Fill(1)]).areas(body);
-        list::draw(frame, list, app, true);
-        draw_page(frame, page, app);
-    } else {
-        let list_height = (app.entry_count() + 2).min(usize::from(body.height / 3).max(3));
-        let [list, page] =
-            Layout::vertical([Constraint::Length(list_height as u16), Constraint::Fill(1)])
-                .areas(body);
-        list::draw(frame, list, app, false);
-        draw_page(frame, page, app);
+    let was_side_by_side = app.wants_side_by_side();
+    app.areas = match () {
+        () if app.shown.is_none() || app.wishes.hides_list => [Rect { width: 0, ..body }, body],
+        () if body.width >= LIST_BESIDE => Layout::horizontal([
+            Constraint::Fill(1),
+            Constraint::Length(page_width(body.width)),
+        ])
+        .areas(body),
+        () => {
+            let list = (app.entry_count() + 2).min(usize::from(body.height / 4).max(3));
+            Layout::vertical([Constraint::Length(list as u16), Constraint::Fill(1)]).areas(body)
+        }
+    };
+    if app.wants_side_by_side() != was_side_by_side {
+        app.lay_out_again();
     }
-    if let Some(dialog) = &app.dialog {
-        draw_dialog(frame, dialog);
+    list::draw(frame, app);
+    match app.shown.is_none() && app.notes.is_empty() {
+        true => draw_absence(frame, body, app),
+        false => draw_page(frame, app),
+    }
+    if let Some(dialog) = &mut app.dialog {
+        dialog.draw(frame, below);
     }
 }
 
-/// The answer to "do I need to look?".
-fn overall(verdict: &Verdict) -> Span<'static> {
+/// The answer to "do I need to look?". Green waits until the working tree is known to be the same.
+fn overall(verdict: &Verdict, is_unconfirmed: bool) -> Span<'static> {
     let labels = &verdict.labels;
-    Span::styled(
-        format!(" {} ", labels.answer),
-        theme::style(labels.tone).reversed().bold(),
-    )
+    match is_unconfirmed {
+        true => Span::styled(" checking… ", MUTED.reversed()),
+        false => Span::styled(
+            format!(" {} ", labels.answer),
+            theme::style(labels.tone).reversed().bold(),
+        ),
+    }
 }
 
-fn header(verdict: Option<&Verdict>, width: usize) -> Vec<Line<'static>> {
+fn header(app: &App, width: usize) -> Vec<Line<'static>> {
     let mut first = Line::from("jev-lens".bold());
-    let Some(verdict) = verdict else {
+    let Some(verdict) = &app.shown else {
         return vec![first];
     };
+    let scope = (app
+        .source
+        .base
+        .as_ref()
+        .map(|base| format!("since {}", one_line(&base.revision))))
+    .or(app.wishes.turn.map(|which| which.to_string()));
+    first.extend(scope.map(|scope| Span::styled(format!("  {scope}"), KEY)));
     first.push_span(format!("  {} ", count(verdict.summary.files, "file")));
     first.extend(theme::line_counts(
         verdict.summary.added,
         verdict.summary.removed,
     ));
+    let left: usize = verdict.files.iter().map(|file| app.lines_left(file)).sum();
+    first.push_span(format!(" {} left ", count(left, "line")).bold());
+
+    let is_unconfirmed = verdict.is_green() && app.check.is_running();
     let stale = Span::styled(
         if verdict.stale { "stale " } else { "" },
         Style::new().yellow().bold(),
     );
-    let overall = overall(verdict);
+    let overall = overall(verdict, is_unconfirmed);
     let mut room = width.saturating_sub(first.width() + stale.width() + overall.width());
     let judge = Some(Span::styled(format!("{}  ", verdict.labels.judge), MUTED))
         .filter(|judge| judge.width() < room)
@@ -92,83 +126,135 @@ fn header(verdict: Option<&Verdict>, width: usize) -> Vec<Line<'static>> {
         ),
         MUTED,
     );
+    // In a narrow window the answer stays, and the counts give way.
+    while first.spans.len() > 1 && first.width() + stale.width() + overall.width() > width {
+        first.spans.remove(1);
+    }
     first.extend([session, judge, stale, overall]);
-    let headline = wrap(&[Span::raw(&verdict.headline)], width);
+    let headline = if is_unconfirmed {
+        ""
+    } else {
+        &verdict.headline
+    };
     [first]
         .into_iter()
-        .chain(headline.into_iter().take(2))
+        .chain(wrap(&[Span::raw(headline)], width).into_iter().take(2))
         .collect()
 }
 
-fn footer(app: &App, width: usize) -> Vec<Line<'static>> {
-    let status = match &app.status {
-        Some(Status::Running(activity)) => Span::styled(*activity, Color::Yellow),
-        Some(Status::Done(text)) => Span::raw(text),
-        Some(Status::Failed(text)) => Span::styled(text, Color::Red),
-        None => Span::raw(""),
-    };
-    let mut lines = wrap(&[status], width);
-    lines.retain(|line| line.width() > 0);
-    lines.truncate(4);
-
-    let hint = |key: &'static str, word: &str| {
+pub fn hints(keys: &[(&'static str, &str)]) -> Vec<Span<'static>> {
+    let hint = |&(key, word): &(&'static str, &str)| {
         [
             Span::styled(key, KEY),
             Span::styled(format!(" {word}  "), MUTED),
         ]
     };
-    let last = Line::from_iter(
-        [
-            hint("?", "keys"),
-            hint(
-                "q",
-                if app.verdict.is_some() {
-                    "dismiss"
-                } else {
-                    "quit"
-                },
-            ),
-        ]
-        .concat(),
-    );
-    let on_debris = app.focus == Focus::Page && app.page.debris_at_cursor().is_some();
-    let useful = |key: &str| match key {
-        "q" => false,
-        "R" => true,
-        "l" => app.verdict.is_some() && app.focus == Focus::List,
-        "Space" => on_debris,
-        "s" => !app.debris().is_empty(),
-        "x" => matches!(app.entry(), Some(Entry::File(_))),
-        _ => app.verdict.is_some(),
+    keys.iter().flat_map(hint).collect()
+}
+
+/// The keys that do something here, the most useful first.
+fn useful_keys(app: &App) -> Vec<(&'static str, &'static str)> {
+    let (row, in_file) = (app.row_at_cursor(), app.file().is_some());
+    let on_hunk = row.is_some_and(|row| row.hunk.is_some());
+    let is_closed =
+        row.is_some_and(|row| matches!(row.role, Role::Gap(_) | Role::Head { is_open: false }));
+    let (on_note, is_pending) = (app.note_at_cursor().is_some(), app.source.base.is_none());
+    let verdict = app.verdict.as_deref();
+    let keys = [
+        (verdict.is_none_or(|it| it.stale), "R", "judge"),
+        (verdict.is_none(), "u", "undo"),
+        (app.wishes.search.is_some(), "n", "next match"),
+        (verdict.is_some() && app.focus == Focus::List, "l", "diff"),
+        (is_closed, "Enter", "open"),
+        (row.is_some_and(|row| row.debris.is_some()), "Space", "pick"),
+        (on_hunk, "a", if is_pending { "keep" } else { "read" }),
+        (on_note, "d", "remove"),
+        (on_hunk && is_pending && !on_note, "d", "revert"),
+        (
+            on_note || row.is_some_and(|row| row.line.is_some()),
+            "m",
+            "note",
+        ),
+        (
+            app.notes
+                .iter()
+                .any(|note| note.state == crate::actions::notes::Progress::Unsent),
+            "S",
+            "send notes",
+        ),
+        (verdict.is_some(), "]", "next hunk"),
+        (
+            verdict.is_some_and(|it| !it.debris.is_empty()),
+            "s",
+            "strip",
+        ),
+        (in_file, "x", "file done"),
+        (
+            verdict.is_some() && app.wishes.search.is_none(),
+            "n",
+            "finding",
+        ),
+        (
+            verdict.is_some_and(|it| it.files.iter().any(|file| !file.latest))
+                || app.wishes.turn.is_some(),
+            "t",
+            "turn",
+        ),
+        (verdict.is_some(), "u", "undo"),
+        (verdict.is_some(), "r", "all done"),
+        (verdict.is_some(), "c", "tell agent"),
+    ];
+    keys.into_iter()
+        .filter(|it| it.0)
+        .map(|(_, key, word)| (key, word))
+        .collect()
+}
+
+fn footer(app: &App, width: usize) -> Vec<Line<'static>> {
+    let status = match (&app.status, app.activity) {
+        (Some(Status::Said(text)), _) => Span::raw(text),
+        (Some(Status::Failed(text)), _) => Span::styled(text, Color::Red),
+        (None, activity) => Span::styled(activity.unwrap_or_default(), Color::Yellow),
     };
+    // One line is always kept for it, so that the page does not jump.
+    let mut lines = wrap(&[status], width);
+    lines.truncate(4);
+    let last = Line::from(hints(&[("?", "keys"), ("q", "quit")]));
     let mut keys = Line::default();
-    for (key, word, _) in KEYS
-        .into_iter()
-        .filter(|(key, word, _)| !word.is_empty() && useful(key))
-    {
-        let hint = Line::from_iter(hint(key, word));
+    for key in useful_keys(app) {
+        let hint = Line::from(hints(&[key]));
         if keys.width() + hint.width() + last.width() > width + 2 {
             break;
         }
         keys.extend(hint);
     }
     keys.extend(last);
-    lines.push(keys);
+    // While the person types, those keys are letters.
+    lines.push(if app.dialog.as_ref().is_some_and(Dialog::has_text) {
+        Line::default()
+    } else {
+        keys
+    });
     lines
 }
 
-fn draw_absence(frame: &mut Frame<'_>, area: Rect, problem: Option<&str>) {
-    let message = match problem {
-        Some(problem) => Span::styled(problem, Color::Red),
-        None => Span::raw("Nothing is waiting for a review. The next verdict will appear here."),
-    };
-    let lines = wrap(&[message], usize::from(area.width.saturating_sub(4)));
+fn absence(app: &App) -> Span<'static> {
+    match (&app.problem, &app.source.base) {
+        (Some(Status::Failed(problem)), _) => Span::styled(problem.clone(), Color::Red),
+        (_, Some(base)) => Span::raw(format!("Nothing differs from {}.", base.revision)),
+        _ if app.check.is_running() => Span::raw("Checking the working tree…"),
+        _ => Span::raw("Nothing is waiting for a review. The next verdict will appear here."),
+    }
+}
+
+fn draw_absence(frame: &mut Frame<'_>, area: Rect, app: &App) {
+    let lines = wrap(&[absence(app)], usize::from(area.width.saturating_sub(4)));
     let middle = area.centered_vertically(Constraint::Length(lines.len() as u16));
     frame.render_widget(Paragraph::new(lines).centered(), middle);
 }
 
-fn page_title(entry: Option<Entry<'_>>, width: usize) -> Line<'static> {
-    match entry {
+fn page_title(app: &App, width: usize) -> Line<'static> {
+    match app.entry() {
         Some(Entry::File(file)) => {
             let counts = theme::line_counts(file.added, file.removed);
             let room = width.saturating_sub(counts.iter().map(Span::width).sum::<usize>() + 2);
@@ -177,117 +263,54 @@ fn page_title(entry: Option<Entry<'_>>, width: usize) -> Line<'static> {
             title
         }
         Some(Entry::Rule(_)) => Line::from(" Rule ".bold()),
-        _ => Line::from(" All changes ".bold()),
+        Some(Entry::Overview) => Line::from(" All changes ".bold()),
+        None => wrap(&[" ".into(), absence(app), " ".into()], width.max(2)).remove(0),
     }
 }
 
-fn page_line(app: &App, line: &ScreenLine, has_cursor: bool) -> Line<'static> {
-    let row = &app.page.rows[line.row];
-    let mut drawn = Line::from(if has_cursor && app.focus == Focus::Page {
-        theme::cursor()
-    } else {
-        " ".into()
-    });
-    let picked = row.debris.is_some_and(|index| app.is_picked(index));
-    if line.starts_row {
-        drawn.extend(row.gutter.iter().cloned());
-        drawn.extend(
-            row.has_box()
-                .then(|| Span::styled(if picked { "[x] " } else { "[ ] " }, KEY)),
-        );
-    } else {
-        drawn.push_span(" ".repeat(row.indent()));
-    }
-    let style = if picked && !row.has_box() {
-        Style::new().crossed_out()
-    } else {
-        Style::new()
-    };
-    // Indentation stays clear of the stroke.
-    let blank = |span: &&Span<'_>| span.content.trim().is_empty();
-    drawn.extend(line.body.iter().take_while(blank).cloned());
-    drawn.extend(
-        line.body
-            .iter()
-            .skip_while(blank)
-            .map(|span| span.clone().patch_style(style)),
-    );
-    drawn
-}
-
-fn draw_page(frame: &mut Frame<'_>, area: Rect, app: &mut App) {
-    let mut block = pane(app.focus == Focus::Page);
+fn draw_page(frame: &mut Frame<'_>, app: &mut App) {
+    let (area, has_focus) = (app.areas[1], app.focus == Focus::Page);
+    let mut block = pane(has_focus);
     let inner = block.inner(area);
     app.page.fit(
         usize::from(inner.width.saturating_sub(2)),
         usize::from(inner.height),
     );
-    block = block.title(page_title(app.entry(), usize::from(inner.width)));
-    let (above, below) = app.page.hidden();
-    for (arrow, hidden) in [("↑", above), ("↓", below)]
-        .into_iter()
-        .filter(|(_, n)| *n > 0)
-    {
-        block = block
-            .title_bottom(Line::styled(format!(" {arrow} {hidden} more "), MUTED).right_aligned());
-    }
-    let lines: Vec<_> = app
-        .page
-        .visible()
-        .map(|(line, cursor)| page_line(app, line, cursor))
-        .collect();
-    frame.render_widget(Paragraph::new(lines).block(block), area);
-}
+    block = block.title(page_title(app, usize::from(inner.width)));
+    let visible = app.page.visible();
+    let (page, hunk) = (&app.page, app.page.row().and_then(|row| row.hunk));
 
-fn draw_dialog(frame: &mut Frame<'_>, dialog: &Dialog) {
-    let (title, lines, answers): (_, Vec<Line<'_>>, _) = match dialog {
-        Dialog::Help => {
-            let line = |(key, _, help)| {
-                Line::from(vec![
-                    Span::styled(format!("{key:<10}"), KEY),
-                    Span::raw(help),
-                ])
-            };
-            ("Keys", KEYS.map(line).into(), " any key closes this ")
-        }
-        Dialog::Confirm {
-            question, details, ..
-        } => {
-            let room = usize::from(frame.area().height.saturating_sub(5)).max(1);
-            let mut lines: Vec<_> = details
-                .iter()
-                .take(room)
-                .map(|detail| Line::from(one_line(detail)))
-                .collect();
-            if details.len() > room {
-                lines.push(Line::styled(
-                    format!("and {} more", details.len() - room),
-                    MUTED,
-                ));
+    let hunks = app.file().map_or(0, |file| file.hunks.len());
+    let above = visible.first().map_or(0, |it| it.0);
+    let below = visible.last().map_or(0, |it| page.rows.len() - it.0 - 1);
+    let notices = [
+        hunk.filter(|_| hunks > 1)
+            .map(|at| format!(" hunk {} of {hunks} ", at + 1)),
+        (above > 0).then(|| format!(" ↑ {above} more ")),
+        (below > 0).then(|| format!(" ↓ {below} more ")),
+    ];
+    for notice in notices.into_iter().flatten() {
+        block = block.title_bottom(Line::styled(notice, MUTED).right_aligned());
+    }
+
+    // The bar beside the rows shows what a key would act on.
+    let with_bar = |(row, mut line, has_cursor): (usize, Line<'static>, bool)| {
+        let bar = match () {
+            () if !has_focus => " ".into(),
+            () if page.mark.is_some() && page.selected().contains(&row) => {
+                Span::styled("█", Color::Yellow)
             }
-            (
-                question.as_str(),
-                lines,
-                " y strips, any other key cancels ",
-            )
-        }
+            () if has_cursor => Span::styled("█", Color::Blue),
+            () if page.mark.is_none() && hunk.is_some() && page.rows[row].hunk == hunk => {
+                Span::styled("▏", Color::Blue)
+            }
+            () => " ".into(),
+        };
+        line.spans.insert(0, bar);
+        line
     };
-    let width = lines
-        .iter()
-        .map(Line::width)
-        .chain([title.len(), answers.len()])
-        .max()
-        .unwrap_or(0);
-    let size = |cells: usize| Constraint::Length(u16::try_from(cells).unwrap_or(u16::MAX));
-    let area = frame
-        .area()
-        .centered(size(width + 4), size(lines.len() + 2));
-    let block = pane(true)
-        .padding(Padding::horizontal(1))
-        .title(format!(" {title} ").bold())
-        .title_bottom(Line::styled(answers, KEY).right_aligned());
-    let everything = frame.area();
-    frame.buffer_mut().set_style(everything, MUTED);
-    frame.render_widget(Clear, area);
-    frame.render_widget(Paragraph::new(lines).block(block), area);
+    frame.render_widget(
+        Paragraph::new(Vec::from_iter(visible.into_iter().map(with_bar))).block(block),
+        area,
+    );
 }

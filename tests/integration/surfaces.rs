@@ -114,7 +114,12 @@ impl Case<'_> {
             let unsure = (blocker["code"] == "model_unsure").then(|| json!("unsure"));
             let words = unsure.as_ref().unwrap_or(&blocker["text"]);
             assert_shows("the headline", text(&self.verdict["headline"]), words);
+            assert_shows("the line after a stop", text(self.label("news")), words);
         }
+        assert_eq!(
+            text(self.label("news")).contains(GREEN_WORDS),
+            self.blockers().is_empty()
+        );
     }
 
     /// `show` gives each blocker as a row or a remark, of which `sign` is a part.
@@ -150,17 +155,17 @@ impl Case<'_> {
         }
     }
 
-    fn line(&self) -> String {
-        format!("jev-lens: {}", text(&self.verdict["headline"]))
+    fn news(&self) -> String {
+        format!("jev-lens: {}", text(self.label("news")))
     }
 
     fn check_statusline_and_notice(&self) {
-        let line = self.line();
+        let line = format!("jev-lens: {}", text(&self.verdict["headline"]));
         assert_eq!(self.scene.stdout(&["statusline"]).trim_end(), line);
         let painted = is_painted_green(&self.scene.stdout(&["statusline", "--color"]), &line);
         self.assert_green_only_without_blockers("statusline", &line, painted);
         let notice = Agent::unannounced(self.scene, SESSION).hook("FileChanged", json!({}));
-        assert_eq!(notice, json!({ "systemMessage": line }));
+        assert_eq!(notice, json!({ "systemMessage": self.news() }));
     }
 
     fn check_viewer(&self) {
@@ -185,7 +190,7 @@ impl Case<'_> {
             if opened == true {
                 assert_eq!(lines, [""; 0]);
             } else {
-                assert_eq!(lines, [self.line()]);
+                assert_eq!(lines, [self.news()]);
                 editor.press(":JevLens<CR>");
             }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::turns;
 use super::workbench::{Lines, Workbench};
-use crate::actions::accept::changed_file;
+use crate::actions::accept::{changed_at, changed_file};
 use crate::actions::kept::Divided;
 use crate::actions::places::{Chosen, hunk_at};
 use crate::change::diff::{self, Replacement};
@@ -63,14 +63,7 @@ pub fn revert_unlisted(
     verdict: &Verdict,
     (path, old_path): (&RepoPath, Option<&RepoPath>),
 ) -> Result<()> {
-    let file = ChangedFile {
-        path: path.clone(),
-        old_path: old_path.cloned(),
-        old: bench
-            .repo
-            .entry(&verdict.baseline, old_path.unwrap_or(path))?,
-        new: bench.repo.entry(&verdict.tree, path)?,
-    };
+    let file = changed_at(bench.repo, verdict, (path, old_path))?;
     match attribution(bench, &file)?.author {
         Author::Agent => return revert_whole(bench, &file),
         _ => bench

@@ -10,19 +10,19 @@ mod workbench;
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::turns::Which;
+pub(super) use self::undo::last_revert;
 use self::workbench::Workbench;
 use super::places::Selection;
 use super::{disk, send};
 use crate::ask::Progress;
 use crate::change::diff::{self, TextDiff};
 use crate::events::revert::{Notice, RevertUndone, Reverted, Rewrite, Saved};
-use crate::events::{Batch, Seq, Trigger};
+use crate::events::{Batch, Seq};
 use crate::git::{Oid, Repo};
-use crate::judge::{Options, judge_pending};
 use crate::privacy::Redacted;
 use crate::projections::Verdict;
 use crate::projections::delivery::quoting::quote;
+use crate::projections::verdict::Which;
 use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::{Lock, Store};
@@ -129,12 +129,22 @@ impl Plan {
         bench.finish()
     }
 
-    /// "2 files (+3 -40)".
+    /// "2 files (+3 -40)", or "lines 4-9 of app.py (+1 -6)".
     pub fn extent(&self) -> String {
         let diffs: Vec<TextDiff> = self.edits.iter().filter_map(Edit::diff).collect();
         let added: usize = diffs.iter().map(TextDiff::added).sum();
         let removed: usize = diffs.iter().map(TextDiff::removed).sum();
-        format!("{} (+{added} -{removed})", count(self.edits.len(), "file"))
+        let what = match &self.edits[..] {
+            [
+                Edit {
+                    path,
+                    hunks: Some(hunks),
+                    ..
+                },
+            ] => format!("{hunks} of {path}"),
+            edits => count(edits.len(), "file"),
+        };
+        format!("{what} (+{added} -{removed})")
     }
 
     pub fn apply(&self, store: &Store) -> Result<()> {
@@ -180,13 +190,7 @@ impl Plan {
         settings: &Settings,
         progress: Progress<'_>,
     ) -> Result<()> {
-        // Such a verdict opens no popup, which must not hide work that is new.
-        let trigger = if self.follows_verdict {
-            Trigger::Strip
-        } else {
-            Trigger::Manual
-        };
-        judge_pending(store, settings, &Options::at_once(trigger), progress).map(drop)
+        super::judge_again(store, settings, self.follows_verdict, progress)
     }
 
     fn check(&self, store: &Store) -> Result<()> {

@@ -10,15 +10,8 @@ use super::{hunks, refusal};
 use crate::change::{self, ChangedFile, keys};
 use crate::events::{Event, Record, Seq, TurnSpan};
 use crate::git::{Change, Oid};
+use crate::projections::verdict::Which;
 use crate::repo_path::RepoPath;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Which {
-    /// The latest that changed anything.
-    Last,
-    /// That of the verdict's prompt with this index.
-    Prompt(usize),
-}
 
 struct Span {
     /// The event that recorded it.

@@ -90,7 +90,7 @@ fn load(repo: &Repo, saved: &Saved) -> Result<File> {
     }
 }
 
-fn last_revert(journal: &Journal) -> Result<Option<(Seq, Reverted)>> {
+pub fn last_revert(journal: &Journal) -> Result<Option<(Seq, Reverted)>> {
     let mut undone = HashSet::new();
     for record in journal.newest_first("revert_undone") {
         if let Event::RevertUndone(undo) = record?.event {

@@ -11,14 +11,14 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
+pub(super) use self::undo::last_strip;
 pub use self::undo::{Undone, undo};
 use super::disk;
 use crate::ask::Progress;
 use crate::change::diff::TextDiff;
 use crate::debris::{self, Unsafe};
 use crate::events::strip::{Choice, Item, Rewritten, Stripped};
-use crate::events::{Backend, Batch, Trigger};
-use crate::judge::{Options, judge_pending};
+use crate::events::{Backend, Batch};
 use crate::projections::Verdict;
 use crate::projections::verdict::Debris;
 use crate::repo_path::RepoPath;
@@ -202,14 +202,8 @@ impl Applied {
         settings: &Settings,
         progress: Progress<'_>,
     ) -> Result<()> {
-        // A verdict after a strip opens no popup, which must not hide work that is new.
-        let trigger = if self.follows_verdict {
-            Trigger::Strip
-        } else {
-            Trigger::Manual
-        };
         if !self.removed.is_empty() {
-            judge_pending(store, settings, &Options::at_once(trigger), progress)?;
+            super::judge_again(store, settings, self.follows_verdict, progress)?;
         }
         Ok(())
     }

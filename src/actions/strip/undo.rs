@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
-use crate::actions::disk;
+use crate::actions::{disk, judge_again};
 use crate::ask::Progress;
 use crate::events::strip::{Rewritten, StripUndone, Stripped};
-use crate::events::{Batch, Event, Journal, Record, Seq, Trigger};
+use crate::events::{Batch, Event, Journal, Record, Seq};
 use crate::git::{Content, Entry, Mode, Repo};
-use crate::judge::{Options, judge_pending};
 use crate::repo_path::RepoPath;
 use crate::settings::Settings;
 use crate::store::{Lock, Store};
@@ -82,7 +81,7 @@ fn restore(store: &Store, repo: &Repo, file: &Rewritten) -> Result<()> {
 }
 
 /// The newest strip with files that have not been put back, and only those files.
-fn last_strip(journal: &Journal) -> Result<Option<(Seq, Stripped)>> {
+pub fn last_strip(journal: &Journal) -> Result<Option<(Seq, Stripped)>> {
     let mut restored: HashSet<(Seq, RepoPath)> = HashSet::new();
     for record in journal.newest_first("strip_undone") {
         if let Event::StripUndone(undone) = record?.event {
@@ -116,12 +115,7 @@ impl Undone {
         progress: Progress<'_>,
     ) -> Result<()> {
         if !self.restored.is_empty() && !self.one_off {
-            judge_pending(
-                store,
-                settings,
-                &Options::at_once(Trigger::Manual),
-                progress,
-            )?;
+            judge_again(store, settings, false, progress)?;
         }
         Ok(())
     }

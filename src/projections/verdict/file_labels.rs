@@ -6,7 +6,7 @@ use crate::text::{self, count, probability};
 
 const HUNKS_NAMED: usize = 3;
 
-pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
+pub(super) fn of_file(file: &FileRow, standing: String) -> FileLabels {
     // The local judge cannot tell what kind of change it is.
     let told = file
         .kind_top
@@ -44,22 +44,29 @@ pub(super) fn of_file(file: &FileRow, policy: &Policy) -> FileLabels {
             .chain(folds::in_words(file))
             .collect(),
         debris: (!debris.is_empty()).then(|| format!("{debris} to strip")),
-        places: places(file),
-        standing: standing(file, policy),
+        places: places(file, HunkRow::to_string),
+        standing,
     }
 }
 
 /// Where to look, unless that is the whole file.
-fn places(file: &FileRow) -> Option<String> {
-    let flagged: Vec<&HunkRow> = file.hunks.iter().filter(|hunk| hunk.flagged).collect();
+fn places(file: &FileRow, name: impl Fn(&HunkRow) -> String) -> Option<String> {
+    let flagged = Vec::from_iter(file.hunks.iter().filter(|hunk| hunk.flagged).map(name));
     let is_whole =
         matches!(file.status, Status::Added | Status::Deleted) && flagged.len() == file.hunks.len();
     (!flagged.is_empty() && !is_whole)
         .then(|| format!("at {}", text::some_of(&flagged, HUNKS_NAMED)))
 }
 
+impl FileRow {
+    /// Its `places`, each as `path:line`, which a terminal can open.
+    pub fn places_by_path(&self) -> Option<String> {
+        places(self, |hunk| format!("{}:{}", self.path, hunk.place()))
+    }
+}
+
 /// Completes a sentence that starts with the file's path.
-fn standing(file: &FileRow, policy: &Policy) -> String {
+pub(super) fn standing(file: &FileRow, policy: &Policy) -> String {
     let reason = file
         .reasons
         .iter()

@@ -1,5 +1,7 @@
 //! A verdict as a flat list, for tools that take one message a place.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Cause, FileRow, SIZE, Tone, Verdict};
 use crate::events::Location;
 use crate::repo_path::RepoPath;
@@ -13,47 +15,58 @@ const TOLD_ELSEWHERE: [Cause; 5] = [
     Cause::LocalJudge,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
     Warning,
     Note,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     /// Absent for what concerns the change as a whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
     /// The first and the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<(u32, u32)>,
     pub severity: Severity,
     pub code: String,
     /// One line that is safe to print.
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<Location>,
 }
 
-impl Verdict {
-    /// What concerns the whole change, then each file's in the verdict's order, then the debris.
-    pub fn findings(&self) -> Vec<Finding> {
-        let blockers = self
-            .blockers
-            .iter()
-            .filter(|it| !TOLD_ELSEWHERE.contains(&it.code));
-        let mut findings = Vec::from_iter(
-            blockers.map(|it| Finding::new(None, Tone::from(it.level).into(), it.code, &it.text)),
-        );
-        let remarks = self.labels.remarks.iter().filter(|it| it.path.is_some());
-        findings.extend(remarks.map(|it| {
-            Finding::new(it.path.as_ref(), it.tone.into(), it.topic, &it.text).at(it.line)
-        }));
-        findings.extend(self.files.iter().flat_map(of_file));
-        findings.extend(self.debris.iter().map(|it| Finding {
-            lines: Some((it.line, it.end_line)),
-            ..Finding::new(Some(&it.file), Severity::Note, "debris", &it.label)
-        }));
-        findings
-    }
+/// What concerns the whole change, then each file's in the verdict's order, then the debris.
+pub(super) fn of(verdict: &Verdict) -> Vec<Finding> {
+    let blockers = verdict
+        .blockers
+        .iter()
+        .filter(|it| !TOLD_ELSEWHERE.contains(&it.code));
+    let mut findings = Vec::from_iter(
+        blockers.map(|it| Finding::new(None, Tone::from(it.level).into(), it.code, &it.text)),
+    );
+    let remarks = verdict.labels.remarks.iter().filter(|it| it.path.is_some());
+    findings.extend(remarks.map(|it| {
+        let place = it
+            .path
+            .as_ref()
+            .zip(it.line)
+            .map(|(path, line)| format!("{path}:{line} "));
+        let text = place
+            .and_then(|place| it.text.strip_prefix(&place))
+            .unwrap_or(&it.text);
+        let text = format!("{}: {text}", it.topic);
+        Finding::new(it.path.as_ref(), it.tone.into(), it.topic, &text).at(it.line)
+    }));
+    findings.extend(verdict.files.iter().flat_map(of_file));
+    findings.extend(verdict.debris.iter().map(|it| Finding {
+        lines: Some((it.line, it.end_line)),
+        ..Finding::new(Some(&it.file), Severity::Note, "debris", &it.label)
+    }));
+    findings
 }
 
 fn of_file(file: &FileRow) -> Vec<Finding> {
@@ -63,7 +76,7 @@ fn of_file(file: &FileRow) -> Vec<Finding> {
         Severity::Note
     };
     let path = Some(&file.path);
-    let reasons = file.reasons.iter().filter(|it| it.code != SIZE);
+    let reasons = file.warnings();
     let mut findings = Vec::from_iter(reasons.map(|it| Finding {
         other: it.other.clone(),
         ..Finding::new(path, severity, &it.code, &it.text).at(it.line)

@@ -85,3 +85,11 @@ pub(super) fn in_words(file: &FileRow) -> Vec<String> {
     let folded = is_worth_saying.then(|| format!("folded: {}", sorts.join(", ")));
     repeated.into_iter().chain(folded).collect()
 }
+
+pub(super) fn aside(hunk: &HunkRow) -> Option<String> {
+    let lines = || count(hunk.added + hunk.removed, "line");
+    let folded = hunk
+        .fold
+        .map(|fold| format!("{} {}", lines(), fold.describe()));
+    folded.or_else(|| Some(format!("this edit is made {} times", hunk.repeats?)))
+}

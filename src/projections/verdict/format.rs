@@ -7,6 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Finding;
 use crate::events::{
     Author, Fold, Judge, Level, Location, Mode, ProofSource, Seq, Session, Status, Unverified,
     debris,
@@ -59,6 +60,9 @@ pub struct Verdict {
     pub look: Look,
     pub files: Vec<FileRow>,
     pub debris: Vec<Debris>,
+    /// All that has been found, as one list.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
     pub rules: Vec<RuleRow>,
     pub checks: Vec<CheckRow>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -143,12 +147,15 @@ pub enum NotifyOnly {
 }
 
 /// What the latest turn that changed anything did.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub prompt_index: Option<usize>,
     pub files: usize,
     pub added: usize,
     pub removed: usize,
+    /// The file in which it changed the most lines.
+    #[serde(skip)]
+    pub largest: Option<RepoPath>,
 }
 
 /// How a label is to be coloured.
@@ -184,6 +191,9 @@ pub struct Labels {
     pub judge: String,
     /// For a status bar. It holds nothing from the repository.
     pub status: String,
+    /// The line after a stop: what that turn did and its top reason, then what is older.
+    #[serde(default)]
+    pub news: String,
     /// The model's number beside the threshold, as a sentence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chance: Option<String>,
@@ -275,6 +285,9 @@ pub struct FileRow {
     pub kind_confidence: Option<f64>,
     pub prompt_index: Option<usize>,
     pub prompt_confidence: Option<f64>,
+    /// The latest turn touched it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub latest: bool,
     pub labels: FileLabels,
     pub hunks: Vec<HunkRow>,
     pub reasons: Vec<Reason>,
@@ -295,6 +308,18 @@ impl FileRow {
     /// The reviewer's, the likeliest first.
     pub fn findings(&self) -> impl Iterator<Item = &Reason> {
         self.reasons.iter().filter(|reason| reason.code == MODEL)
+    }
+
+    pub fn lines_to_read(&self) -> usize {
+        match self.hunks.is_empty() {
+            true => self.added + self.removed,
+            false => self.hunks.iter().map(HunkRow::lines_to_read).sum(),
+        }
+    }
+
+    /// Its reasons, less what it declares, which warns of nothing.
+    pub fn warnings(&self) -> impl Iterator<Item = &Reason> {
+        self.reasons.iter().filter(|reason| reason.code != SIZE)
     }
 
     pub fn file_count(&self) -> usize {
@@ -361,27 +386,51 @@ pub struct HunkRow {
     /// The person has accepted it. It is listed until the next judge.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub kept: bool,
+    /// The latest turn wrote or changed some of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub latest: bool,
+    /// What it is if it is folded or repeated, such as "12 lines moved".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aside: Option<String>,
 }
 
 impl HunkRow {
     pub fn has_line(&self, line: u32) -> bool {
         (self.line..=self.end_line).contains(&line)
     }
+
+    /// "40-58 in Session.refresh".
+    pub fn place(&self) -> String {
+        let lines = match self.end_line - self.line {
+            0 => self.line.to_string(),
+            _ => format!("{}-{}", self.line, self.end_line),
+        };
+        match self.symbol.as_deref().map(text::one_line) {
+            // A test's title would run into the sentence.
+            Some(title) if title.contains(' ') => format!("{lines} in \"{title}\""),
+            Some(name) => format!("{lines} in {name}"),
+            None => lines,
+        }
+    }
+
+    /// Its changed lines, unless it is kept or folded.
+    pub fn lines_to_read(&self) -> usize {
+        match self.kept || self.fold.is_some() {
+            true => 0,
+            false => self.added + self.removed,
+        }
+    }
 }
 
 /// "lines 40-58 in Session.refresh".
 impl fmt::Display for HunkRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.end_line - self.line {
-            0 => write!(f, "line {}", self.line)?,
-            _ => write!(f, "lines {}-{}", self.line, self.end_line)?,
-        }
-        match self.symbol.as_deref().map(text::one_line) {
-            // A test's title would run into the sentence.
-            Some(title) if title.contains(' ') => write!(f, " in \"{title}\""),
-            Some(name) => write!(f, " in {name}"),
-            None => Ok(()),
-        }
+        let noun = if self.end_line == self.line {
+            "line"
+        } else {
+            "lines"
+        };
+        write!(f, "{noun} {}", self.place())
     }
 }
 

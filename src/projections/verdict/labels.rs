@@ -1,7 +1,10 @@
 //! A verdict in words, for every surface. Each label is one line that is safe to print.
 
-use super::file_labels::{of_file, threshold};
-use super::{Cause, FileRow, Flag, Labels, NotifyOnly, Reason, Remark, Tone, Topic, Verdict};
+use super::file_labels::{of_file, standing, threshold};
+use super::headline::{first_finding, headline, news};
+use super::{
+    Cause, FileRow, Flag, Labels, NotifyOnly, Remark, Summary, Tone, Topic, Verdict, folds,
+};
 use crate::events::{Backend, Level, Policy};
 use crate::projections::checks::CheckRow;
 use crate::projections::last_run::Said;
@@ -11,17 +14,6 @@ use crate::text::{self, count, probability};
 
 const SKIPPED_NAMED: usize = 5;
 const FAILING_NAMED: usize = 3;
-const HEADLINE_FINDING_CHARS: usize = 160;
-
-/// These say how far to trust a verdict, and not what it found.
-const CAVEATS: [Cause; 6] = [
-    Cause::ModelFailed,
-    Cause::ModelUntrusted,
-    Cause::ReviewerReading,
-    Cause::LocalJudge,
-    Cause::FlagKept,
-    Cause::Stale,
-];
 
 pub(super) fn add(verdict: &mut Verdict, policy: &Policy, said: Said) {
     // The verdict keeps them. They are only not put into words again.
@@ -38,20 +30,17 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy, said: Said) {
         });
     }
     for file in &mut verdict.files {
-        file.labels = of_file(file, policy);
+        file.labels = of_file(file, standing(file, policy));
+        for hunk in &mut file.hunks {
+            hunk.aside = folds::aside(hunk);
+        }
     }
     verdict.headline = headline(verdict);
-    let summary = &verdict.summary;
     verdict.labels = Labels {
         answer: answer(verdict).into(),
         tone: verdict.look.verdict.into(),
-        size: match (
-            size(summary.files, summary.added, summary.removed),
-            summary.folded + summary.kept,
-        ) {
-            (size, 0) => size,
-            (size, _) => format!("{size}, {} to read", count(summary.to_read, "line")),
-        },
+        size: size_to_read(&verdict.summary),
+        news: news(verdict),
         judge: judge(verdict),
         status: status(verdict),
         chance: verdict.look.model_p_ok.map(|p| {
@@ -68,24 +57,6 @@ pub(super) fn add(verdict: &mut Verdict, policy: &Policy, said: Said) {
     (verdict.rules, verdict.blockers) = (rules, blockers);
 }
 
-fn has(verdict: &Verdict, cause: Cause) -> bool {
-    verdict.blockers.iter().any(|blocker| blocker.code == cause)
-}
-
-fn is_by_lens(file: &FileRow) -> bool {
-    matches!(file.flagged_by, Some(Flag::Signal | Flag::Score))
-}
-
-/// The reviewer's first on the worst file that the lens flags, or if there is none, on any file.
-fn first_finding(verdict: &Verdict) -> Option<(&FileRow, &Reason)> {
-    let worst = verdict.files.iter().find(|file| is_by_lens(file));
-    let mut files = verdict
-        .files
-        .iter()
-        .filter(|file| worst.is_none_or(|it| it.path == file.path));
-    files.find_map(|file| Some((file, file.findings().next()?)))
-}
-
 fn capital(words: &str) -> String {
     words[..1].to_uppercase() + &words[1..]
 }
@@ -96,7 +67,7 @@ fn answer(verdict: &Verdict) -> &'static str {
         .blockers
         .iter()
         .filter(|blocker| blocker.level == Level::Look);
-    let has_any = |causes: &[Cause]| causes.iter().any(|&cause| has(verdict, cause));
+    let has_any = |causes: &[Cause]| causes.iter().any(|&cause| verdict.has(cause));
     if verdict.is_green() {
         "nothing needs a look"
     } else if grave.any(|blocker| blocker.code != Cause::ModelUnsure) {
@@ -109,9 +80,9 @@ fn answer(verdict: &Verdict) -> &'static str {
         Cause::UnknownAgent,
     ]) {
         "not fully judged"
-    } else if has(verdict, Cause::ReviewerReading) {
+    } else if verdict.has(Cause::ReviewerReading) {
         "the reviewer is reading"
-    } else if has(verdict, Cause::WorkLeft) {
+    } else if verdict.has(Cause::WorkLeft) {
         "work is pending elsewhere"
     } else if has_any(&[Cause::Unverified, Cause::CheckInDoubt]) {
         "not verified"
@@ -119,80 +90,11 @@ fn answer(verdict: &Verdict) -> &'static str {
         "may need a look"
     } else if verdict.judge.backend == Backend::Local {
         "no file stands out"
-    } else if has(verdict, Cause::ModelUnsure) {
+    } else if verdict.has(Cause::ModelUnsure) {
         "unsure · no file stands out"
     } else {
         "unsure"
     }
-}
-
-/// What was found comes first, then what there is to do, then how far to trust it.
-fn headline(verdict: &Verdict) -> String {
-    let is_caveat = |cause| CAVEATS.contains(&cause);
-    let finding = first_finding(verdict).map(|(file, finding)| {
-        let line = finding
-            .line
-            .map(|line| format!(":{line}"))
-            .unwrap_or_default();
-        (
-            file,
-            format!("{}{line}", file.path),
-            text::shorten(&finding.text, HEADLINE_FINDING_CHARS),
-        )
-    });
-    let blockers = |caveats: bool| {
-        let told = verdict
-            .blockers
-            .iter()
-            .filter(|blocker| blocker.code != Cause::ModelUnsure);
-        told.filter(move |blocker| is_caveat(blocker.code) == caveats)
-            .map(|blocker| match (&finding, blocker.code) {
-                (Some((file, place, words)), Cause::FileFlagged) if is_by_lens(file) => {
-                    let others = verdict.files.iter().filter(|it| is_by_lens(it)).count() - 1;
-                    let others =
-                        (others > 0).then(|| format!(" (and {})", count(others, "more file")));
-                    format!("look at {place}{}: {words}", others.unwrap_or_default())
-                }
-                _ => blocker.text.clone(),
-            })
-    };
-    let mut parts: Vec<String> = blockers(false).collect();
-    if let Some((_, place, words)) = finding
-        .as_ref()
-        .filter(|_| !has(verdict, Cause::FileFlagged))
-    {
-        parts.push(format!("maybe {place}: {words}"));
-    }
-    parts.extend(
-        rules::summary(&verdict.rules, Outcome::Warn).filter(|_| !has(verdict, Cause::RuleFailed)),
-    );
-
-    let files = count(verdict.summary.files, "file");
-    if verdict.summary.files > 0 && verdict.is_green() {
-        parts.insert(0, format!("nothing needs a look in {files}"));
-    } else if verdict.summary.files > 0 && parts.is_empty() {
-        parts.push(match verdict.judge.backend {
-            _ if has(verdict, Cause::ReviewerReading) => {
-                format!("nothing stands out yet in {files}")
-            }
-            Backend::Local => format!("no file stands out among {files}"),
-            Backend::Jev | Backend::Reviewer => format!("unsure: no file stands out among {files}"),
-        });
-    }
-    if !verdict.debris.is_empty() {
-        parts.push(format!(
-            "{} to strip",
-            count(verdict.debris.len(), "debris item")
-        ));
-    }
-    if !verdict.summary.skipped.is_empty() {
-        parts.push(format!(
-            "skipped {}",
-            text::some_of(&verdict.summary.skipped, 1)
-        ));
-    }
-    parts.extend(blockers(true));
-    text::one_line(&parts.join(" · ")).into_owned()
 }
 
 /// A few words that hold nothing from the repository, so that a status bar need not escape them.
@@ -240,7 +142,7 @@ fn status(verdict: &Verdict) -> String {
 fn judge(verdict: &Verdict) -> String {
     let who = verdict.judge.who();
     match (&verdict.judge.model, verdict.look.model_p_ok) {
-        _ if has(verdict, Cause::Fault) => "not judged".into(),
+        _ if verdict.has(Cause::Fault) => "not judged".into(),
         _ if verdict.judge.failed => format!("{who} failed"),
         _ if verdict.judge.backend == Backend::Reviewer && verdict.judge.awaits_reviewer() => {
             let asked = verdict
@@ -252,7 +154,7 @@ fn judge(verdict: &Verdict) -> String {
         }
         _ if verdict.judge.backend == Backend::Local => "local judge".into(),
         (Some(model), Some(p)) => format!("{} p(ok) {}", text::one_line(model), probability(p)),
-        _ if has(verdict, Cause::FileUnjudged) => format!("not read by {who}"),
+        _ if verdict.has(Cause::FileUnjudged) => format!("not read by {who}"),
         _ => format!("nothing for {who} to read"),
     }
 }
@@ -297,7 +199,10 @@ fn remarks(verdict: &Verdict, said: Said) -> Vec<Remark> {
             text::some_of(&summary.skipped, SKIPPED_NAMED),
         ));
     }
-    if let Some(turn) = verdict.turn.filter(|turn| turn.files <= summary.files)
+    if let Some(turn) = verdict
+        .turn
+        .as_ref()
+        .filter(|turn| turn.files <= summary.files)
         && turn.added + turn.removed < summary.added + summary.removed
     {
         let text = format!(
@@ -388,7 +293,7 @@ fn of_check(check: &CheckRow) -> Vec<Remark> {
 fn judge_trouble(verdict: &Verdict) -> Option<Remark> {
     let (judge, who) = (&verdict.judge, capital(verdict.judge.who()));
     let (tone, lead) = match (judge.backend, judge.failed) {
-        _ if has(verdict, Cause::Fault) => (Tone::Unsure, "Nothing was judged".into()),
+        _ if verdict.has(Cause::Fault) => (Tone::Unsure, "Nothing was judged".into()),
         (Backend::Jev | Backend::Reviewer, _) => {
             (Tone::Unsure, format!("{who} answered only in part"))
         }
@@ -407,4 +312,12 @@ fn judge_trouble(verdict: &Verdict) -> Option<Remark> {
 
 fn size(files: usize, added: usize, removed: usize) -> String {
     format!("{} +{added} -{removed}", count(files, "file"))
+}
+
+pub(super) fn size_to_read(summary: &Summary) -> String {
+    let size = size(summary.files, summary.added, summary.removed);
+    match summary.folded + summary.kept {
+        0 => size,
+        _ => format!("{size}, {} to read", count(summary.to_read, "line")),
+    }
 }

@@ -7,15 +7,18 @@ mod file_labels;
 mod findings;
 mod folds;
 mod format;
+mod headline;
 mod kept;
 mod labels;
 mod piles;
 mod rows;
+mod turns;
 
 use self::blockers::Chance;
 pub use self::findings::{Finding, Severity};
 pub use self::format::*;
 pub use self::rows::{flagged_hunks, raises};
+pub use self::turns::Which;
 use super::rules::RuleRow;
 use super::{Current, LastRun, State};
 use crate::events::{FileEvidence, Level, Mode, Outcome, Policy, Run, Status, TextRef, Trigger};
@@ -43,6 +46,7 @@ pub fn verdict(state: &State, last: &LastRun, texts: Texts<'_>) -> Option<Verdic
         .flat_map(|file| rows::debris(file, &run.policy, texts))
         .collect();
     labels::add(&mut verdict, &run.policy, last.said);
+    verdict.findings = findings::of(&verdict);
     Some(verdict)
 }
 
@@ -118,7 +122,8 @@ fn compose_with(
             skipped,
             unverified: unverified.len(),
         },
-        turn: run.turn.map(|turn| Turn {
+        turn: run.turn.as_ref().map(|turn| Turn {
+            largest: turn.largest.clone(),
             prompt_index: turn.prompt.and_then(|prompt| run.prompt_index(prompt)),
             files: turn.files,
             added: turn.added,
@@ -127,6 +132,7 @@ fn compose_with(
         look: Look::default(),
         files,
         debris: Vec::new(),
+        findings: Vec::new(),
         rules,
         checks: state.checks.rows(),
         false_claim: state.checks.false_claim(),
@@ -139,10 +145,7 @@ fn compose_with(
         // A fault saw no tree that could have changed.
         stale: state.is_stale() && !(run.judge.failed && run.files.is_empty()),
     };
-    let summary = &mut verdict.summary;
-    summary.folded = verdict.files.iter().map(FileRow::folded_lines).sum();
-    summary.kept = verdict.files.iter().map(FileRow::kept_lines).sum();
-    summary.to_read = summary.added + summary.removed - summary.folded - summary.kept;
+    verdict.count_lines();
     let mut worrying = evidence.clone();
     worrying.retain(|file| !lifted.contains(&file.path));
     let chance = Chance::of(&verdict, &worrying, run, &policy);
@@ -178,6 +181,17 @@ impl Verdict {
                 .flat_map(|file| file.debris.values())
                 .sum(),
         }
+    }
+
+    fn count_lines(&mut self) {
+        let summary = &mut self.summary;
+        summary.folded = self.files.iter().map(FileRow::folded_lines).sum();
+        summary.kept = self.files.iter().map(FileRow::kept_lines).sum();
+        summary.to_read = summary.added + summary.removed - summary.folded - summary.kept;
+    }
+
+    fn has(&self, cause: Cause) -> bool {
+        self.blockers.iter().any(|blocker| blocker.code == cause)
     }
 
     pub fn is_green(&self) -> bool {

@@ -7,7 +7,7 @@ use super::{
     UNJUDGED, folds, piles, round,
 };
 use crate::events::reviewer::{Finding, Flaw};
-use crate::events::{Candidate, FileEvidence, Hunk, Policy, Run, Status, Unasked};
+use crate::events::{Author, Candidate, FileEvidence, Hunk, Policy, Run, Status, Unasked};
 use crate::projections::rules::RuleRow;
 use crate::projections::{LastRun, State};
 use crate::repo_path::RepoPath;
@@ -172,6 +172,8 @@ fn file_row(
         flagged_hunks(file, policy),
         reasons(file, broken, flagged_by, texts),
     );
+    let turn = run.turn.as_ref().filter(|_| file.author != Author::Person);
+    let is_latest = |id: &String, prompt| turn.is_some_and(|turn| turn.touched(id, prompt));
     let hunk = |(hunk, by_lens): (&Hunk, bool)| {
         // A rule is about the whole file.
         let flagged = by_lens || !broken.is_empty();
@@ -195,6 +197,8 @@ fn file_row(
             fold: None,
             repeats: None,
             kept: false,
+            latest: is_latest(&hunk.id, hunk.prompt),
+            aside: None,
         };
         folds::rows(whole, &hunk.stretches, &reasons)
     };
@@ -220,6 +224,13 @@ fn file_row(
             .map(|(_, confidence)| *confidence),
         prompt_index: file.prompt.and_then(|(prompt, _)| run.prompt_index(prompt)),
         prompt_confidence: file.prompt.map(|(_, confidence)| confidence),
+        latest: match file.hunks.is_empty() {
+            true => is_latest(&file.blob, file.prompt.map(|(prompt, _)| prompt)),
+            false => file
+                .hunks
+                .iter()
+                .any(|hunk| is_latest(&hunk.id, hunk.prompt)),
+        },
         labels: FileLabels::default(),
         hunks: file.hunks.iter().zip(by_lens).flat_map(hunk).collect(),
         reasons,

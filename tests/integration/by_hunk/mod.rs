@@ -3,17 +3,20 @@
 mod keep;
 mod notes;
 mod property;
+mod real_claude;
 mod revert;
+pub mod turns;
+mod undo;
 
 use serde_json::Value;
 
-use crate::support::agent::{Agent, row};
+use crate::support::agent::{Agent, eventually, row};
 use crate::support::sandbox::{Sandbox, stdout_of};
 
-const FILE: &str = "src/list.txt";
+pub const FILE: &str = "src/list.txt";
 
 /// Thirty numbered lines, with those in `changed` in capitals. Each of those is a hunk.
-fn lines(changed: &[usize]) -> String {
+pub fn lines(changed: &[usize]) -> String {
     let line = |n| match changed.contains(&n) {
         true => format!("LINE {n}\n"),
         false => format!("line {n}\n"),
@@ -21,12 +24,12 @@ fn lines(changed: &[usize]) -> String {
     (1..=30).map(line).collect()
 }
 
-fn sandbox() -> Sandbox {
+pub fn sandbox() -> Sandbox {
     Sandbox::with_files(&[(FILE, &lines(&[])), ("other.txt", "one\n")])
 }
 
 /// A session that has changed lines 5, 15 and 25.
-fn after_a_turn(sandbox: &Sandbox) -> Agent<'_> {
+pub fn after_a_turn(sandbox: &Sandbox) -> Agent<'_> {
     let agent = Agent::start(sandbox, "s");
     agent.turn("put some lines in capitals", || {
         agent.write(FILE, lines(&[5, 15, 25]))
@@ -35,7 +38,7 @@ fn after_a_turn(sandbox: &Sandbox) -> Agent<'_> {
 }
 
 /// The file as the baseline now has it.
-fn accepted(sandbox: &Sandbox) -> String {
+pub fn accepted(sandbox: &Sandbox) -> String {
     let state = sandbox.projection("state.json");
     let mut git = sandbox.command("git");
     git.env(
@@ -46,8 +49,16 @@ fn accepted(sandbox: &Sandbox) -> String {
     stdout_of(git.args(["show", &file]).output().unwrap())
 }
 
+/// For a surface, which moves the baseline a moment after it shows the verdict.
+#[track_caller]
+pub fn await_accepted(sandbox: &Sandbox, changed: &[usize]) {
+    eventually(&format!("lines {changed:?} are accepted"), || {
+        accepted(sandbox) == lines(changed)
+    });
+}
+
 /// The first line of each hunk that is still to be read.
-fn open_hunks(verdict: &Value, path: &str) -> Vec<u64> {
+pub fn open_hunks(verdict: &Value, path: &str) -> Vec<u64> {
     let hunks = row(verdict, path)["hunks"].as_array().unwrap().iter();
     hunks
         .filter(|it| it["kept"] != true)

@@ -12,7 +12,7 @@ fn a_hunk_is_shown_confirmed_reverted_and_put_back() {
     let shown = sandbox.stdout(&["revert", "src/list.txt:15", "--dry-run"]);
     assert!(
         shown.contains("   15 - LINE 15\n      + line 15\n")
-            && shown.ends_with("would revert 1 file (+1 -1)\n"),
+            && shown.ends_with("would revert line 15 of src/list.txt (+1 -1)\n"),
         "{shown}"
     );
     assert_refused(&sandbox, &["revert", "src/list.txt:15"], "pass --yes");

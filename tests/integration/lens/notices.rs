@@ -21,7 +21,7 @@ fn the_person_is_told_once_when_the_verdict_lands() {
     let changed = || agent.hook("FileChanged", json!({ "file_path": watched }));
     assert_eq!(
         changed(),
-        json!({ "systemMessage": "jev-lens: look at new.py" })
+        json!({ "systemMessage": "jev-lens: changed new.py +1 -0 · look at new.py:1: behavior change" })
     );
     agent.turn("just talk", || {});
     assert_eq!(changed(), Value::Null);
@@ -110,7 +110,10 @@ fn a_stop_is_announced_although_a_command_has_judged_its_work_already() {
     let early = sandbox.json(&["judge"]);
     agent.stop();
     let late = sandbox.verdict();
-    assert_eq!(notice(&agent), "jev-lens: look at new.py");
+    assert_eq!(
+        notice(&agent),
+        "jev-lens: changed new.py +1 -0 · look at new.py:1: behavior change"
+    );
     assert_eq!(
         (&late["id"], &late["interrupt"]),
         (&early["id"], &json!(true))
@@ -133,7 +136,10 @@ fn only_the_persons_own_strip_keeps_the_popup_away() {
         );
     });
     assert!(verdict["interrupt"] == true && verdict["notify_only"].is_null());
-    assert_eq!(notice(&agent), "jev-lens: look at total.py");
+    assert_eq!(
+        notice(&agent),
+        "jev-lens: changed total.py +2 -0 · look at total.py:1: behavior change"
+    );
 
     agent.turn("change the total", || agent.write("total.py", messy(2)));
     sandbox.stdout(&["strip", "--yes"]);
@@ -148,14 +154,17 @@ fn a_turn_in_two_worktrees_names_each_worst_first_whichever_is_judged_last() {
             "DANGER",
             "calm",
             [
-                "project: look at new.py · work left in SIDE",
-                "side: nothing needs a look in 1 file",
+                "project: changed new.py +1 -0 · look at new.py:1: behavior change · work left in SIDE",
+                "side: changed new.py +1 -0 · nothing needs a look in 1 file",
             ],
         ),
         (
             "calm",
             "DANGER",
-            ["side: look at new.py", "project: work left in SIDE"],
+            [
+                "side: changed new.py +1 -0 · look at new.py:1: behavior change",
+                "project: changed new.py +1 -0 · work left in SIDE",
+            ],
         ),
     ] {
         let (sandbox, _fake) = project();

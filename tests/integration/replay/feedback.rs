@@ -137,3 +137,25 @@ fn an_agent_can_neither_label_nor_tune_nor_forget() {
     }
     assert_eq!(sandbox.events(), events);
 }
+
+#[test]
+fn the_listing_says_what_each_finding_was() {
+    let scene = crate::viewer::scene::Scene::judged();
+    let listing = scene.stdout(&["feedback"]);
+    for words in [
+        "behavior change at line 2 in authorize",
+        "// Loop over the items",
+        "console.log(\"item\", item);",
+    ] {
+        assert!(listing.contains(&format!("\n      {words}")), "{listing}");
+    }
+    let items = scene.json(&["feedback"])["items"].take();
+    assert!(
+        items
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["text"].is_string()),
+        "{items:#}"
+    );
+}

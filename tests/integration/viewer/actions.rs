@@ -11,11 +11,19 @@ fn files_are_marked_reviewed_one_by_one_or_all_at_once() {
     terminal.press(&["x"]);
     assert!(
         terminal
-            .wait_for("auth.py marked reviewed")
+            .wait_for("marked 1 file reviewed")
             .contains("Loop over")
     );
     assert_eq!(paths(&scene.verdict()), ["src/cart.js"]);
-    terminal.press(&["r"]);
+    // It is a slip of Shift away from the key that judges.
+    terminal.after(&["r"], "Accept everything shown, in 1 file?");
+    assert!(
+        !terminal
+            .after(&["r"], "src/cart.js")
+            .contains("Accept everything")
+    );
+    assert_eq!(paths(&scene.verdict()), ["src/cart.js"]);
+    terminal.press(&["r", "y"]);
     terminal.wait_for("Nothing is waiting for a review");
     assert!(scene.verdict().is_null());
 }
@@ -47,7 +55,7 @@ fn an_agent_cannot_mark_its_work_reviewed_through_the_viewer() {
 fn pasted_text_is_not_taken_for_keys() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 100, 20);
-    terminal.tmux(&["set-buffer", "rq", ";", "paste-buffer", "-p", "-t", "test"]);
+    terminal.tmux(&["set-buffer", "ryq", ";", "paste-buffer", "-p", "-t", "test"]);
     terminal.press(&["?"]);
     terminal.wait_for("any key closes this");
     assert_eq!(paths(&scene.verdict()).len(), 2);
@@ -57,11 +65,11 @@ fn pasted_text_is_not_taken_for_keys() {
 fn only_the_picked_debris_is_stripped_and_only_after_a_confirm() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 100, 20);
-    terminal.press(&["Down", "n", "Space", "s"]);
-    terminal.wait_for("Strip 1 debris item (1 line)?");
+    terminal.press(&["n", "Space", "s"]);
+    terminal.wait_for("Strip 1 item (1 line) from 1 file?");
     terminal.press(&["Enter"]);
     terminal.press(&["s"]);
-    terminal.wait_for("src/cart.js:5  console.log");
+    terminal.wait_for("5 -     console.log");
     assert_eq!(scene.read("src/cart.js"), CART_EDITED);
 
     terminal.press(&["y"]);
@@ -80,8 +88,8 @@ fn only_the_picked_debris_is_stripped_and_only_after_a_confirm() {
         1
     );
 
-    terminal.press(&["u"]);
-    terminal.wait_for("undone");
+    terminal.after(&["u"], "Take back the strip of src/cart.js?");
+    terminal.after(&["y"], "took back");
     assert_eq!(scene.read("src/cart.js"), CART_EDITED);
 }
 
@@ -89,8 +97,8 @@ fn only_the_picked_debris_is_stripped_and_only_after_a_confirm() {
 fn a_new_verdict_withdraws_the_confirm() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 100, 20);
-    terminal.press(&["Down", "s"]);
-    terminal.wait_for("Strip 2 debris items");
+    terminal.press(&["}", "s"]);
+    terminal.wait_for("Strip 2 items");
     scene.turn(&[(
         "src/cart.js",
         &CART_EDITED.replace("Loop over", "Go through"),
@@ -103,7 +111,7 @@ fn a_new_verdict_withdraws_the_confirm() {
 }
 
 #[test]
-fn j_switches_to_the_session_s_tmux_pane() {
+fn capital_j_switches_to_the_session_s_tmux_pane() {
     let scene = Scene::new();
     let terminal = Terminal::review(&scene, 100, 20);
     terminal.attach_beside_an_agent();
@@ -113,7 +121,7 @@ fn j_switches_to_the_session_s_tmux_pane() {
     );
     scene.usual_turn();
     terminal.wait_for("base-7a");
-    terminal.press(&["j"]);
+    terminal.press(&["J"]);
     terminal.wait_for_client_in("agent");
 }
 

@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 
 use super::scene::{AUTH, AUTH_EDITED, Scene};
 use super::terminal::Terminal;
-use crate::support::agent::Agent;
+use crate::support::agent::{Agent, eventually};
 use crate::support::fake_jev::{ALWAYS, Fault};
 
 #[test]
@@ -15,7 +15,7 @@ fn ranked_files_stand_beside_a_diff_with_its_findings_in_place() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 110, 20);
     assert_snapshot!("reason", terminal.wait_for("╰─ "));
-    terminal.press(&["n", "n"]);
+    terminal.press(&["n"]);
     terminal.wait_for("[x] debris: comment");
     terminal.press(&["Space"]);
     assert_snapshot!("debris", terminal.wait_for("[ ] debris: comment"));
@@ -44,8 +44,10 @@ fn at_sixty_columns_wide_characters_wrap_and_control_characters_are_spelled_out(
 fn code_is_coloured_by_its_syntax() {
     let scene = Scene::judged();
     let terminal = Terminal::review(&scene, 110, 20);
-    let colored = terminal.tmux(&["capture-pane", "-p", "-e", "-t", "test"]);
-    assert!(colored.contains("\u{1b}[38;5;5mreturn"), "{colored:?}");
+    let coloured = || terminal.tmux(&["capture-pane", "-p", "-e", "-t", "test"]);
+    eventually("the keyword has its colour", || {
+        coloured().contains("\u{1b}[38;5;5mreturn")
+    });
 }
 
 #[test]
@@ -82,7 +84,7 @@ fn a_failed_or_a_local_judge_is_named_with_the_reason() {
     scene.jev.fail(Fault::BadKey, ALWAYS);
     scene.usual_turn();
     let terminal = Terminal::review(&scene, 120, 20);
-    terminal.press(&["g"]);
+    terminal.press(&["h", "g"]);
     assert!(
         terminal
             .wait_for("so the local judge ranked")
@@ -125,8 +127,8 @@ fn a_change_of_mode_or_of_line_endings_can_be_seen() {
         )
         .unwrap();
     });
-    let screen = Terminal::review(&scene, 100, 24).wait_for("new mode 100755");
-    assert!(screen.contains("return user.is_admin␍"), "{screen}");
+    let screen = Terminal::review(&scene, 100, 24).after(&["z"], "return user.is_admin␍");
+    assert!(screen.contains("new mode 100755"), "{screen}");
 }
 
 #[test]

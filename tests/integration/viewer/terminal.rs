@@ -37,12 +37,16 @@ impl<'a> Terminal<'a> {
 
     /// A terminal with the viewer in it. When that ends, the shell prints `status` and its status.
     pub fn review(sandbox: &'a Sandbox, columns: u16, rows: u16) -> Self {
+        Self::review_with(sandbox, "", (columns, rows))
+    }
+
+    pub fn review_with(sandbox: &'a Sandbox, flags: &str, (columns, rows): (u16, u16)) -> Self {
         let terminal = Self::open(sandbox, columns, rows);
         terminal.press(&[
-            &format!("clear; '{BINARY}' review; echo status $?"),
+            &format!("clear; '{BINARY}' review {flags}; echo status $?"),
             "Enter",
         ]);
-        terminal.wait_for("? keys");
+        terminal.wait_for("q quit");
         terminal
     }
 
@@ -61,6 +65,34 @@ impl<'a> Terminal<'a> {
     /// Each of `keys` is a name that tmux knows, or else text.
     pub fn press(&self, keys: &[&str]) {
         self.tmux(&[&["send-keys", "-t", "test"], keys].concat());
+    }
+
+    /// Presses `keys`, and returns the screen once it shows `text`.
+    #[track_caller]
+    pub fn after(&self, keys: &[&str], text: &str) -> String {
+        self.press(keys);
+        self.wait_for(text)
+    }
+
+    /// The line of the page that has the cursor.
+    pub fn cursor_line(&self) -> String {
+        let screen = self.wait_for("█");
+        screen
+            .lines()
+            .find_map(|line| Some(line.split_once('█')?.1))
+            .unwrap()
+            .trim_end_matches([' ', '│'])
+            .to_owned()
+    }
+
+    /// Sends what a terminal does for the mouse, at the first place where `text` stands.
+    pub fn point(&self, button: u8, text: &str) {
+        let screen = self.wait_for(text);
+        let place = |(row, line): (usize, &str)| {
+            Some((line.split_once(text)?.0.chars().count() + 1, row + 1))
+        };
+        let (column, row) = screen.lines().enumerate().skip(2).find_map(place).unwrap();
+        self.press(&["-l", &format!("\u{1b}[<{button};{column};{row}M")]);
     }
 
     /// Starts a session named `agent`, and attaches a client to the test's session, as a person

@@ -1,10 +1,13 @@
 //! Leaves a correction for a session, and hands it over once.
 
+mod request;
+
 use std::cmp::Reverse;
 use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::request::{Outcome, Road, Wish, send};
 use crate::events::delivery::{Correction, Delivered, NoProposal};
 use crate::events::line_notes::Worded;
 use crate::events::{Batch, Seq, Session, Time};
@@ -31,10 +34,7 @@ pub struct Message {
 }
 
 /// The strategy for the newest of the failures behind `rows`, or why it has none.
-pub fn proposal(
-    locked: &Locked<'_>,
-    rows: &[RuleRow],
-) -> Result<Option<Result<String, NoProposal>>> {
+fn proposal(locked: &Locked<'_>, rows: &[RuleRow]) -> Result<Option<Result<String, NoProposal>>> {
     let failures = locked.state.delivery.failures_behind(rows);
     Ok(
         match failures.first().and_then(|newest| newest.proposal.as_ref()) {
@@ -76,7 +76,7 @@ pub fn recipient(
 }
 
 /// Adds `draft` and the worded `notes` to what waits for the session, and returns all its findings.
-pub fn queue(
+fn queue(
     locked: &mut Locked<'_>,
     session_id: &str,
     mut draft: Draft,
@@ -101,7 +101,7 @@ pub fn queue(
 }
 
 /// Records that the person has taken `notes` to the agent themselves.
-pub fn note_copied(store: &Store, notes: Vec<Seq>) -> Result<()> {
+fn note_copied(store: &Store, notes: Vec<Seq>) -> Result<()> {
     if !notes.is_empty() {
         store.append(&Batch::of(Correction::Copied { notes }))?;
     }

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::platform::{self, bounded};
+use super::{bounded, env_var};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Returns what took `text`, if anything did.
 pub fn copy(text: &str) -> Option<&'static str> {
-    let is_set = |name| platform::env_var(name).is_some();
+    let is_set = |name| env_var(name).is_some();
     let tools: [(bool, &str, &[&str]); 5] = [
         // Over SSH it would fill the clipboard of the wrong machine.
         (!is_set("SSH_CONNECTION"), "pbcopy", &[]),
