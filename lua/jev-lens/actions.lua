@@ -3,18 +3,20 @@
 local binary = require("jev-lens.binary")
 local diff = require("jev-lens.diff")
 local findings = require("jev-lens.findings")
+local float = require("jev-lens.float")
+local here = require("jev-lens.here")
 local jump = require("jev-lens.jump")
 local lens = require("jev-lens.lens")
 local notify = require("jev-lens.notify")
 local popup = require("jev-lens.popup")
+local present = require("jev-lens.present")
 local repos = require("jev-lens.repo")
+local scope = require("jev-lens.scope")
+local settle = require("jev-lens.settle")
 local strip = require("jev-lens.strip")
 local verdicts = require("jev-lens.verdict")
 
 local M = {}
-
-local NO_REPOSITORY = "the working directory is not in a git repository"
-local NOTHING_PENDING = "nothing is waiting for a review"
 
 ---Calls `action` with the whole pending verdict. If there is none, says why.
 ---@param action fun(selection: jevlens.Selection)
@@ -23,9 +25,9 @@ local function select_all(action)
     if repo and reading.verdict then
       action({ repo = repo, verdict = reading.verdict, target = {} })
     elseif not repo or reading.problem then
-      notify.warn(reading.problem or NO_REPOSITORY)
+      notify.warn(reading.problem or here.NO_REPOSITORY)
     else
-      notify.info(NOTHING_PENDING)
+      notify.info(here.NOTHING_PENDING)
     end
   end)
 end
@@ -41,17 +43,16 @@ local function confirming(message)
 end
 
 ---@param selection jevlens.Selection
----@param paths string[] None for the whole verdict.
-local function mark_reviewed(selection, paths)
-  -- The id makes the binary accept what was shown, and nothing that came after it.
-  local args = vim.list_extend({ "--verdict", selection.verdict.id, "--" }, paths)
-  binary.run(selection.repo, "reviewed", args, notify.output)
+local function open_popup(selection)
+  present.with_shown(selection.repo, selection.verdict, function(shown)
+    popup.open(selection.repo, shown, selection.target.path and selection.target or nil)
+  end)
 end
 
 function M.show()
   select_all(function(selection)
     if vim.fn.getcmdwintype() == "" then
-      popup.open(selection.repo, selection.verdict)
+      open_popup(selection)
       lens.recheck()
     end
   end)
@@ -81,7 +82,7 @@ local function judge(repo)
     popup.set_busy(nil)
     vim.api.nvim_echo({}, false, {})
     if not announce(output ~= nil) and output then
-      notify.info(NOTHING_PENDING)
+      notify.info(here.NOTHING_PENDING)
     end
   end)
 end
@@ -91,7 +92,7 @@ function M.judge()
     if repo then
       judge(repo)
     else
-      notify.warn(reading.problem or NO_REPOSITORY)
+      notify.warn(reading.problem or here.NO_REPOSITORY)
     end
   end)
 end
@@ -110,7 +111,11 @@ local function mark_named(selection, names)
     end
     table.insert(paths, path)
   end
-  mark_reviewed(selection, paths)
+  if #paths > 0 then
+    settle.keep_files(selection, paths)
+  else
+    settle.keep_everything(selection, false)
+  end
 end
 
 ---@param names? string[] Files, absolute or relative to the working directory.
@@ -128,6 +133,62 @@ function M.quickfix()
     else
       notify.info("the verdict has no findings to list")
     end
+  end)
+end
+
+function M.diff()
+  here.pending(nil, function(selection)
+    diff.open(selection)
+  end)
+end
+
+function M.toggle_folds()
+  scope.opens_folds = not scope.opens_folds
+  present.decorate()
+  notify.info(scope.opens_folds and "diffs show the folded hunks" or "diffs leave the folded hunks out")
+end
+
+function M.toggle_turn()
+  select_all(function(selection)
+    scope.only_last_turn = not scope.only_last_turn
+    if not vim.iter(selection.verdict.files):any(scope.has_due) then
+      scope.only_last_turn = false
+      return notify.info("nothing of the last turn is pending")
+    end
+    present.decorate()
+    notify.info(scope.only_last_turn and "showing the last turn alone" or "showing all that is pending")
+    if popup.is_open() then
+      present.with_shown(selection.repo, selection.verdict, popup.update)
+    end
+  end)
+end
+
+---@param selection jevlens.Selection
+local function explain(selection)
+  local target = selection.target
+  local place = target.path and target.path .. (target.line and ":" .. target.line or "")
+  notify.info("the reviewer is reading…")
+  popup.set_busy("asking…")
+  binary.run(selection.repo, "explain", { "--", place }, function(output)
+    popup.set_busy(nil)
+    -- The popup lists the findings itself.
+    if output and popup.is_open() then
+      notify.info(vim.trim(output):match("[^\n]*$"))
+    elseif output then
+      require("jev-lens.idle").run(function()
+        float.open("The reviewer", output)
+      end)
+    end
+  end)
+end
+
+function M.explain()
+  here.pending(nil, explain)
+end
+
+function M.send_notes()
+  here.find(nil, function(at)
+    binary.run(at.repo, "send", { "--notes" }, notify.output)
   end)
 end
 
@@ -175,7 +236,9 @@ end
 ---@type table<string, fun(selection: jevlens.Selection)>
 M.keys = {
   strip = strip.strip,
-  undo = strip.undo,
+  explain = explain,
+  turn = M.toggle_turn,
+  send_notes = M.send_notes,
   jump = jump.jump,
   judge = M.judge,
   quickfix = M.quickfix,
@@ -185,18 +248,29 @@ M.keys = {
     diff.open(selection, function()
       lens.current(function(repo, reading)
         if repo and reading.verdict then
-          popup.open(repo, reading.verdict, selection.target)
+          open_popup({ repo = repo, verdict = reading.verdict, target = selection.target })
         end
       end)
     end)
   end),
 
   file_reviewed = on_file(function(selection)
-    mark_reviewed(selection, { selection.target.path })
+    settle.keep_files(selection, { selection.target.path })
   end),
 
   reviewed = function(selection)
-    mark_reviewed(selection, {})
+    -- It is one slip of Shift away from the key that judges.
+    settle.keep_everything(selection, true)
+  end,
+
+  revert = function(selection)
+    local path = selection.target.path
+    local turn = (scope.only_last_turn or not path) and { "--turn", "last" } or {}
+    settle.revert_places(selection, vim.list_extend(turn, { "--", path }))
+  end,
+
+  undo = function(selection)
+    settle.undo(selection.repo)
   end,
 
   wrong = function(selection)

@@ -87,4 +87,24 @@ function M.run(repo, subcommand, args, on_exit)
   end)
 end
 
+---Like `run` with `--json`. `on_success` gets the report, after `on_exit`, which is always called.
+---@param repo jevlens.Repo
+---@param subcommand string
+---@param args string[]
+---@param on_success fun(report: table)
+---@param on_exit? fun()
+function M.json(repo, subcommand, args, on_success, on_exit)
+  M.run(repo, subcommand, vim.list_extend({ "--json" }, args), function(output)
+    if on_exit then
+      on_exit()
+    end
+    local ok, report = pcall(vim.json.decode, output, { luanil = { object = true } })
+    if ok and type(report) == "table" then
+      on_success(report)
+    elseif output then
+      require("jev-lens.notify").warn(("`jev-lens %s --json` printed no JSON"):format(subcommand))
+    end
+  end)
+end
+
 return M

@@ -10,14 +10,17 @@ local M = {}
 ---@field show_shadow boolean
 ---@field on_startup boolean
 ---@field diagnostics boolean
+---@field signs boolean
 ---@field notify? fun(message: string, level: integer)
 ---@field keys table<string, string|false>
+---@field buffer_keys table<string, string|false>
 ---@field float { width: number, border: string|string[] }
 local DEFAULTS = {
   poll_ms = 1000,
   show_shadow = false,
   on_startup = true,
   diagnostics = true,
+  signs = true,
   keys = {
     lazydiff = "l",
     strip = "s",
@@ -29,9 +32,27 @@ local DEFAULTS = {
     wrong = "f",
     right = "F",
     quickfix = "Q",
-    jump = "j",
+    jump = "J",
+    revert = "d",
+    explain = "e",
+    turn = "t",
+    send_notes = "S",
     judge = "R",
     close = "q",
+  },
+  buffer_keys = {
+    next = "]j",
+    previous = "[j",
+    keep = "<Leader>jk",
+    keep_file = "<Leader>jx",
+    revert = "<Leader>jr",
+    undo = "<Leader>ju",
+    note = "<Leader>jn",
+    send = "<Leader>js",
+    explain = "<Leader>je",
+    diff = "<Leader>jd",
+    folds = "<Leader>jz",
+    turn = "<Leader>jt",
   },
   float = { width = 0.7, border = "rounded" },
 }
@@ -73,14 +94,18 @@ local EXPECTED = {
   show_shadow = { is("boolean"), "true or false" },
   on_startup = { is("boolean"), "true or false" },
   diagnostics = { is("boolean"), "true or false" },
+  signs = { is("boolean"), "true or false" },
   notify = { vim.is_callable, "a function" },
   keys = { is("table"), "a table" },
+  buffer_keys = { is("table"), "a table" },
   float = { is("table"), "a table" },
   ["float.width"] = { is_positive, "a positive number" },
   ["float.border"] = { is_border, "none, single, double, rounded, solid, shadow or a list of characters" },
 }
-for action in pairs(DEFAULTS.keys) do
-  EXPECTED["keys." .. action] = { is_key, "a key or false" }
+for option, keys in pairs({ keys = DEFAULTS.keys, buffer_keys = DEFAULTS.buffer_keys }) do
+  for action in pairs(keys) do
+    EXPECTED[option .. "." .. action] = { is_key, "a key or false" }
+  end
 end
 
 M.options = DEFAULTS

@@ -1,85 +1,46 @@
--- Puts reasons, debris and the remarks about a file in `vim.diagnostic` and the quickfix list.
+-- Puts the verdict's findings in `vim.diagnostic` and the quickfix list.
 
 local config = require("jev-lens.config")
 local repos = require("jev-lens.repo")
 local text = require("jev-lens.text")
-local verdicts = require("jev-lens.verdict")
 
 local M = {}
 
 local TITLE = "jev-lens"
 
-local TYPES = { look = "E", unsure = "W", unjudged = "W" }
+local TYPES = { error = "E", warning = "W" }
 
-local SEVERITIES = { E = "ERROR", W = "WARN", N = "HINT" }
+local SEVERITIES = { error = "ERROR", warning = "WARN" }
 
 local namespace = vim.api.nvim_create_namespace("jev-lens")
 
----@class jevlens.Finding
----@field path string
----@field line? integer
----@field end_line? integer
----@field code string
----@field message string
----@field type "E"|"W"|"N" As the quickfix list has them.
----@field content? string What the first line held when it was judged.
-
+---The findings that are about a file. One of debris has what its first line held when it was judged.
 ---@param verdict jevlens.Verdict
----@return jevlens.Finding[]
+---@return [jevlens.Finding, string?][]
 local function collect(verdict)
-  local found = {}
-  for _, remark in ipairs(verdict.labels.remarks) do
-    if remark.path then
-      table.insert(found, {
-        path = remark.path,
-        line = remark.line,
-        code = remark.topic,
-        message = ("%s: %s"):format(remark.topic, remark.text),
-        type = TYPES[remark.tone] or "N",
-      })
-    end
-  end
-  for _, file in ipairs(verdict.files) do
-    for _, reason in ipairs(verdicts.reasons(file)) do
-      table.insert(found, {
-        path = file.path,
-        line = reason.line,
-        code = reason.code,
-        message = reason.text,
-        type = file.flagged and "W" or "N",
-      })
-    end
-    if file.flagged and #file.reasons == 0 then
-      table.insert(found, {
-        path = file.path,
-        line = verdicts.flagged_line(file),
-        code = "flagged",
-        message = table.concat({ file.labels.kind, file.labels.places }, " "),
-        type = "W",
-      })
-    end
-  end
+  local contents, found = {}, {}
   for _, item in ipairs(verdict.debris) do
-    table.insert(found, {
-      path = item.file,
-      line = item.line,
-      end_line = item.end_line,
-      code = "debris",
-      message = item.label,
-      type = "N",
-      content = item.lines[1],
-    })
+    contents[item.line .. ":" .. item.file] = item.lines[1]
+  end
+  for _, it in ipairs(verdict.findings) do
+    if it.path then
+      table.insert(
+        found,
+        { it, it.code == "debris" and contents[(it.lines[1] or 0) .. ":" .. it.path] or nil }
+      )
+    end
   end
   return found
 end
 
 ---@param buffer integer
 ---@param finding jevlens.Finding
+---@param content? string
 ---@return vim.Diagnostic?
-local function diagnostic(buffer, finding)
-  local lnum = math.min(finding.line, vim.api.nvim_buf_line_count(buffer)) - 1
+local function diagnostic(buffer, finding, content)
+  local lnum = math.min(finding.lines[1], vim.api.nvim_buf_line_count(buffer)) - 1
   local line = vim.api.nvim_buf_get_lines(buffer, lnum, lnum + 1, true)[1]
-  if finding.content and vim.trim(line) ~= vim.trim(finding.content) then
+  if content and vim.trim(line) ~= vim.trim(content) then
     return nil
   end
   return {
@@ -88,10 +49,10 @@ local function diagnostic(buffer, finding)
     end_lnum = lnum,
     col = #line:match("^%s*"),
     end_col = #line,
-    severity = vim.diagnostic.severity[SEVERITIES[finding.type]],
+    severity = vim.diagnostic.severity[SEVERITIES[finding.severity] or "HINT"],
     source = TITLE,
     code = finding.code,
-    message = text.printable(finding.message),
+    message = text.printable(finding.text),
   }
 end
 
@@ -109,16 +70,27 @@ function M.diagnose(repo, verdict)
     return
   end
   local buffers, marks = repos.buffers(), {}
-  for _, finding in ipairs(collect(verdict)) do
-    local buffer = finding.line and buffers[repos.file_name(repo, finding.path)]
+  for _, found in ipairs(collect(verdict)) do
+    local finding, content = unpack(found)
+    local buffer = finding.lines[1] and buffers[repos.file_name(repo, finding.path)]
     if buffer then
       marks[buffer] = marks[buffer] or {}
-      marks[buffer][#marks[buffer] + 1] = diagnostic(buffer, finding)
+      marks[buffer][#marks[buffer] + 1] = diagnostic(buffer, finding, content)
     end
   end
   for buffer, diagnostics in pairs(marks) do
     diagnosed = true
     vim.diagnostic.set(namespace, buffer, diagnostics)
+  end
+end
+
+---Neovim 0.11 and later hide a diagnostic's words unless asked, but a diff is there to be read.
+---@param is_wanted boolean
+function M.show_words(is_wanted)
+  local global = vim.diagnostic.config() or {}
+  local is_hidden = not global.virtual_text and not global.virtual_lines
+  if is_hidden then
+    vim.diagnostic.config({ virtual_text = is_wanted }, namespace)
   end
 end
 
@@ -128,13 +100,14 @@ end
 ---@return integer count
 function M.list(repo, verdict)
   local items = {}
-  for index, finding in ipairs(verdict and collect(verdict) or {}) do
+  for index, found in ipairs(verdict and collect(verdict) or {}) do
+    local finding, content = unpack(found)
     items[index] = {
       filename = vim.fn.fnamemodify(repos.file_name(assert(repo), finding.path), ":."),
-      lnum = finding.line or 1,
-      end_lnum = finding.end_line,
-      type = finding.type,
-      text = text.printable(finding.message .. (finding.content and ": " .. vim.trim(finding.content) or "")),
+      lnum = finding.lines[1] or 1,
+      end_lnum = finding.lines[2] ~= finding.lines[1] and finding.lines[2] or nil,
+      type = TYPES[finding.severity] or "N",
+      text = text.printable(finding.text .. (content and ": " .. vim.trim(content) or "")),
     }
   end
   local ours = vim.fn.getqflist({ title = true }).title == TITLE

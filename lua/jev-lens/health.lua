@@ -40,7 +40,7 @@ end
 
 local function check_repository()
   local answer
-  repos.find(vim.uv.cwd(), function(repo, problem)
+  repos.find(repos.directory(), function(repo, problem)
     answer = { repo = repo, problem = problem }
   end)
   vim.wait(PATIENCE_MS, function()

@@ -2,7 +2,7 @@
 
 local M = {}
 
----Starts watching the verdict of the repository that Neovim is in.
+---Starts watching the verdict of the current buffer's repository.
 ---@param opts? table See `:help jev-lens-options`.
 function M.setup(opts)
   require("jev-lens.config").set(opts)

@@ -90,8 +90,13 @@ end
 ---@param size string
 ---@return jevlens.Chunk[]
 local function size_chunks(size)
-  local files, added, removed = size:match("^(.*)( %+%d+)( %-%d+)$")
-  return { { " " .. (files or size) }, { added or "", "JevLensAdded" }, { removed or "", "JevLensRemoved" } }
+  local files, added, removed, rest = size:match("^(.*)( %+%d+)( %-%d+)(.*)$")
+  return {
+    { " " .. (files or size) },
+    { added or "", "JevLensAdded" },
+    { removed or "", "JevLensRemoved" },
+    { rest or "" },
+  }
 end
 
 ---@param verdict jevlens.Verdict

@@ -23,7 +23,7 @@ local RETRY_MS = 50
 ---@type jevlens.Repo?
 local repo
 
----The working directory that `repo` was found for, and the one that the binary was last asked about.
+---The directory that `repo` was found for, and the one that the binary was last asked about.
 ---@type string?, string?
 local found_for, asked_for
 
@@ -130,6 +130,9 @@ function refresh(silent)
   if moved or not vim.deep_equal(now.verdict, previous.verdict) or now.problem ~= previous.problem then
     require("jev-lens.present").update(repo, now.verdict)
   end
+  if now.notes_id ~= previous.notes_id then
+    require("jev-lens.notes").update(repo)
+  end
   if not now.problem then
     reported = nil
   elseif now.problem ~= previous.problem and not rewriting then
@@ -142,22 +145,22 @@ function refresh(silent)
   end
 end
 
----Turns to the repository of the working directory, once the binary has said which that is.
+---Turns to the repository of the current buffer, once the binary has said which that is.
 ---@param quietly boolean Take the verdict of a repository that this turns to as announced.
 ---@param on_done? fun()
 local function follow(quietly, on_done)
-  local cwd = vim.uv.cwd()
-  asked_for = cwd
-  repos.find(cwd, function(found, problem)
-    if cwd ~= vim.uv.cwd() then
+  local dir = repos.directory()
+  asked_for = dir
+  repos.find(dir, function(found, problem)
+    if dir ~= repos.directory() then
       return follow(quietly, on_done)
     end
     -- A binary that has gone, as during an upgrade, does not take the verdict with it.
-    if problem and repo and cwd == found_for then
+    if problem and repo and dir == found_for then
       found = repo
     end
     local turned = not vim.deep_equal(found, repo)
-    found_for, failure = cwd, problem
+    found_for, failure = dir, problem
     if turned then
       if stop_watching then
         stop_watching()
@@ -204,13 +207,18 @@ function M.start()
     vim.api.nvim_create_autocmd(event, { group = group, callback = vim.schedule_wrap(callback) })
   end
   local quietly = not config.options.on_startup
-  on("DirChanged", function()
-    follow(quietly)
+  on({ "DirChanged", "BufEnter" }, function()
+    if asked_for ~= repos.directory() then
+      follow(quietly)
+    end
   end)
   on("ColorScheme", highlights.define)
-  on("BufReadPost", function()
+  on("BufReadPost", function(event)
     if reading.verdict then
-      require("jev-lens.findings").diagnose(repo, reading.verdict)
+      require("jev-lens.hunks").forget(event.buf)
+      require("jev-lens.present").decorate()
+    elseif reading.notes_id then
+      require("jev-lens.notes").update(repo)
     end
   end)
   on("BufWritePost", M.recheck)
@@ -223,18 +231,18 @@ function M.start()
   follow(quietly, M.recheck)
 end
 
----Whether the binary has answered for the working directory.
+---Whether the binary has answered for the current buffer.
 ---@return boolean
 function M.is_ready()
-  return found_for == vim.uv.cwd()
+  return found_for == repos.directory()
 end
 
 ---What is on disk, without waiting or touching a window. Nothing, until the binary has answered.
 ---@return jevlens.Reading
 function M.peek()
   -- Without `setup()`, nothing else asks.
-  if asked_for ~= vim.uv.cwd() and not config.is_set then
-    asked_for = vim.uv.cwd()
+  if asked_for ~= repos.directory() and not config.is_set then
+    asked_for = repos.directory()
     vim.schedule(function()
       follow(true)
     end)

@@ -1,4 +1,4 @@
--- The repository that Neovim is in, and the paths inside it.
+-- The repository of the current buffer, and the paths inside it.
 --
 -- A *path* is relative to the root and spelled as the verdict spells it, which for odd names is
 -- git's C-quoted form. A *file name* is absolute and literal.
@@ -28,6 +28,24 @@ function M.unquote(path)
       return byte and string.char(tonumber(byte, 8)) or (ESCAPES[first] or first) .. digits
     end)
   )
+end
+
+---The work tree of the last file that was current, and the working directory at that time.
+---@type string?, string?
+local tree, cwd
+
+---Where to look for the repository: at the current buffer's file. A buffer that is no file stays
+---with the one before it, until the working directory changes.
+---@return string?
+function M.directory()
+  local name = vim.api.nvim_buf_get_name(0)
+  if vim.bo.buftype == "" and vim.startswith(name, "/") then
+    tree = vim.fs.root(vim.uv.fs_realpath(name) or name, ".git")
+  elseif cwd ~= vim.uv.cwd() then
+    tree = nil
+  end
+  cwd = vim.uv.cwd()
+  return tree or cwd
 end
 
 ---Asks the binary for the repository of `dir`. Outside one, `on_found` gets nothing.

@@ -12,6 +12,7 @@ local MAX_BYTES = 32 * 1024 * 1024
 ---@field verdict? jevlens.Verdict
 ---@field problem? string
 ---@field absent? boolean There is no file.
+---@field notes_id? any Changes with the person's notes, and is nil if there are none.
 ---@field unlabelled? string The edition of a verdict that an earlier release wrote.
 
 ---@type { stamp?: string, reading: jevlens.Reading }
@@ -45,15 +46,16 @@ local function read_file(path)
 end
 
 ---@param repo jevlens.Repo
----@return any
-local function reviewed_id(repo)
+---@return table
+local function state_of(repo)
   local ok, state = pcall(vim.json.decode, (read_file(repo.data .. "/state.json")))
-  return ok and type(state) == "table" and state.reviewed_id
+  return ok and type(state) == "table" and state or {}
 end
 
 ---@param repo jevlens.Repo
+---@param reviewed_id any
 ---@return jevlens.Reading
-local function load(repo)
+local function load(repo, reviewed_id)
   local json, unreadable = read_file(repo.verdict)
   if not json then
     return { problem = unreadable, absent = not unreadable }
@@ -64,7 +66,7 @@ local function load(repo)
     return { problem = problem }
   end
   local hidden = verdict.mode == "shadow" and not config.options.show_shadow
-  if hidden or verdict.reviewed or verdict.id == reviewed_id(repo) then
+  if hidden or verdict.reviewed or verdict.id == reviewed_id then
     return {}
   elseif verdict.labels.answer == "" then
     return { problem = binary.TOO_OLD, unlabelled = verdicts.edition(verdict) }
@@ -81,7 +83,9 @@ function M.read(repo)
     .. stamp_of(repo.data .. "/state.json")
     .. tostring(config.options.show_shadow)
   if stamp ~= last.stamp then
-    last = { stamp = stamp, reading = load(repo) }
+    local state = state_of(repo)
+    last = { stamp = stamp, reading = load(repo, state.reviewed_id) }
+    last.reading.notes_id = state.notes_id
   end
   return last.reading
 end

@@ -15,13 +15,33 @@ local M = {}
 ---@field debris? string
 ---@field places? string
 
+---@class jevlens.Hunk
+---@field id string
+---@field line integer
+---@field end_line integer
+---@field added integer
+---@field flagged boolean
+---@field kept boolean
+---@field latest boolean
+---@field fold? string
+---@field aside? string
+
+---@class jevlens.Finding
+---@field path? string
+---@field lines integer[] The first and the last, if it has a place.
+---@field severity string
+---@field code string
+---@field text string
+
 ---@class jevlens.File
 ---@field path string
 ---@field status? string
 ---@field flagged boolean
 ---@field prompt_index? integer
 ---@field labels jevlens.FileLabels
----@field hunks { line?: integer, flagged: boolean }[]
+---@field blob string
+---@field latest boolean
+---@field hunks jevlens.Hunk[]
 ---@field reasons jevlens.Reason[]
 
 ---@class jevlens.Debris
@@ -45,6 +65,7 @@ local M = {}
 ---@field size string
 ---@field judge string
 ---@field status string
+---@field news? string
 ---@field remarks jevlens.Remark[]
 
 ---@class jevlens.Verdict
@@ -63,6 +84,8 @@ local M = {}
 ---@field judge { backend?: string, failed: boolean }
 ---@field files jevlens.File[]
 ---@field debris jevlens.Debris[]
+---@field findings jevlens.Finding[]
+---@field summary { to_read: integer }
 ---@field prompts string[]
 
 -- Each of these makes a function that takes any JSON value and returns one of the right shape.
@@ -124,6 +147,7 @@ local shape = object({
     size = text,
     judge = text,
     status = text,
+    news = maybe_text,
     remarks = list(object({
       topic = text,
       tone = text,
@@ -148,12 +172,28 @@ local shape = object({
       debris = maybe_text,
       places = maybe_text,
     }),
-    hunks = list(object({ line = maybe_line, flagged = flag })),
+    blob = text,
+    latest = flag,
+    hunks = list(object({
+      id = text,
+      line = whole(1, 1),
+      end_line = whole(1, 1),
+      added = whole(0, 0),
+      flagged = flag,
+      kept = flag,
+      latest = flag,
+      fold = maybe_text,
+      aside = maybe_text,
+    })),
     reasons = list(object({ code = text, line = maybe_line, text = text })),
   })),
   debris = list(
     object({ file = text, line = whole(1, 1), end_line = maybe_line, label = text, lines = list(text) })
   ),
+  findings = list(
+    object({ path = maybe_text, lines = list(whole(1, 1)), severity = text, code = text, text = text })
+  ),
+  summary = object({ to_read = whole(0, 0) }),
   prompts = list(text),
 })
 

@@ -18,6 +18,8 @@ fn a_harmless_turn_gets_a_line_and_a_risky_one_the_popup_which_r_clears() {
                 .contains("// Loop over the items")
         );
         editor.press("r");
+        editor.wait_for("Accept everything shown, in 3 files (1 flagged)?");
+        editor.press("y");
         editor.wait_while(POPUP);
         editor.wait_for_message("marked 3 files reviewed");
         scene.wait_for_events(1, "reviewed");
@@ -116,7 +118,7 @@ fn the_binary_s_refusal_of_an_agent_s_shell_is_shown() {
         scene.sandbox.set("CLAUDE_CODE_CHILD_SESSION", "1");
         let editor = neovim.start(&scene);
         editor.wait_for(POPUP);
-        editor.press("r");
+        editor.accept_everything();
         assert_eq!(
             editor.wait_for_message("CLAUDE_CODE_CHILD_SESSION").1,
             ERROR

@@ -172,7 +172,7 @@ fn a_missing_binary_gets_one_message_with_the_remedy() {
         editor.run("vim.cmd.doautocmd('FocusGained')");
         editor.wait_for(POPUP);
         std::fs::remove_file(&link).unwrap();
-        for key in ["r", "x", "R", "c", "f", "q"] {
+        for key in ["d", "u", "e", "x", "R", "c", "f", "q"] {
             editor.wait_for(POPUP);
             editor.run("said = {}");
             editor.press(key);

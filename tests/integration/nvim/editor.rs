@@ -109,6 +109,13 @@ impl Editor {
         self.call(json!(["nvim_input", keys]));
     }
 
+    /// Presses a key that asks before it accepts everything, and agrees.
+    pub fn accept_everything(&self) {
+        self.press("r");
+        self.wait_for("Accept everything shown");
+        self.press("y");
+    }
+
     pub fn resize(&self, columns: u16, rows: u16) {
         self.call(json!(["nvim_ui_try_resize", columns, rows]));
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::editor::in_each_neovim;
-use super::verdicts::{APP, With, crowded, look, project, publish, with_a_hunk};
+use super::verdicts::{APP, With, crowded, look, project, publish};
 use crate::support::agent::row;
 
 const DIAGNOSTICS: &str =
@@ -32,13 +32,13 @@ fn debris_is_not_marked_on_a_line_that_has_changed_since() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         sandbox.write("src/app.ts", APP.replace("console.log", "save"));
-        publish(&sandbox, with_a_hunk(look(), "src/app.ts", 5));
+        publish(&sandbox, look());
         let editor = neovim.start_with(&sandbox, "on_startup = false");
         editor.press(":edit src/app.ts<CR>");
         editor.wait_until("#vim.diagnostic.get(0) > 0");
         assert_eq!(
             editor.eval(DIAGNOSTICS),
-            json!(["5 debris? at line 5 in refresh", "2 debris: comment 0.92"])
+            json!(["2 debris? at lines 2-4", "2 debris: comment 0.92"])
         );
     });
 }

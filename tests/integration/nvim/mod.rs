@@ -5,6 +5,7 @@ mod bad_input;
 mod diff;
 pub mod editor;
 mod findings;
+mod hunks;
 pub mod interop;
 mod paths;
 mod popup;

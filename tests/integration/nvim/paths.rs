@@ -49,7 +49,7 @@ fn the_plugin_uses_the_directory_that_the_config_names() {
         scene.usual_turn();
         assert!(scene.home.join("elsewhere/repos").is_dir());
         editor.wait_for("● auth.py");
-        editor.press("r");
+        editor.accept_everything();
         editor.wait_for_message("marked 2 files reviewed");
         assert_eq!(scene.verdict(), Value::Null);
     });

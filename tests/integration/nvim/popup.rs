@@ -19,7 +19,7 @@ fn the_popup_shows_every_kind_of_row_in_a_wide_window_and_in_a_narrow_one() {
             insta::assert_snapshot!("wide", editor.popup());
             editor.resize(60, 50);
             editor.wait_for("\n╭ jev-lens ");
-            editor.wait_for("\n│ q dismiss");
+            editor.wait_for("\n│ f misjudged  J session");
             insta::assert_snapshot!("narrow", editor.popup());
         }
     });
@@ -137,7 +137,7 @@ fn leaving_the_popup_closes_it_and_it_can_be_opened_again() {
 }
 
 #[test]
-fn j_goes_to_the_terminal_buffer_that_the_session_runs_in() {
+fn capital_j_goes_to_the_terminal_buffer_that_the_session_runs_in() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         let editor = neovim.start(&sandbox);
@@ -148,7 +148,7 @@ fn j_goes_to_the_terminal_buffer_that_the_session_runs_in() {
         let pid = editor.eval("tonumber(vim.fn.readfile(vim.env.HOME .. '/pid')[1])");
         publish(&sandbox, look().with(json!({ "session": { "pid": pid } })));
         editor.wait_for(POPUP);
-        editor.press("j");
+        editor.press("J");
         editor.wait_until("vim.bo.buftype == 'terminal'");
     });
 }
@@ -175,7 +175,7 @@ fn an_action_does_not_block_the_editor() {
 }
 
 #[test]
-fn j_switches_to_the_session_s_tmux_pane() {
+fn capital_j_switches_to_the_session_s_tmux_pane() {
     in_each_neovim(|neovim| {
         let sandbox = project();
         let terminal = Terminal::open(&sandbox, 80, 24);
@@ -187,7 +187,7 @@ fn j_switches_to_the_session_s_tmux_pane() {
         let editor = neovim.start(&sandbox);
         editor.run(&format!("vim.env.TMUX = {server:?}"));
         editor.wait_for(POPUP);
-        editor.press("j");
+        editor.press("J");
         terminal.wait_for_client_in("agent");
     });
 }

@@ -15,7 +15,7 @@ fn hide(editor: &Editor) {
 }
 
 #[test]
-fn a_verdict_that_does_not_interrupt_gets_its_headline() {
+fn a_verdict_that_does_not_interrupt_gets_its_line() {
     let quiet = look().with(json!({ "interrupt": false }));
     let cases = [
         (green(), INFO, "ok"),
@@ -32,7 +32,7 @@ fn a_verdict_that_does_not_interrupt_gets_its_headline() {
         for (verdict, level, status) in &cases {
             editor.run("said = {}");
             publish(&sandbox, verdict);
-            let line = format!("jev-lens: {}", verdict["headline"].as_str().unwrap());
+            let line = format!("jev-lens: {}", verdict["labels"]["news"].as_str().unwrap());
             assert_eq!(editor.wait_for_message(&line).1, *level, "{line}");
             assert_eq!(editor.messages().len(), 1);
             let shown = editor.eval("require('jev-lens').statusline()");

@@ -36,7 +36,9 @@ fn s_strips_after_a_confirm_and_reloads_the_buffer_and_u_puts_it_back() {
         assert!(editor.screen().contains(POPUP));
 
         editor.press("u");
-        editor.wait_for_message("undone");
+        editor.wait_for("Take back the strip of src/cart.js?");
+        editor.press("y");
+        editor.wait_for_message("took back");
         assert_eq!(editor.eval(buffer), CART_EDITED);
     });
 }
