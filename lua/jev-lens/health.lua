@@ -50,7 +50,7 @@ local function check_repository()
   if not answer or answer.problem then
     return vim.health.error(answer and answer.problem or "`jev-lens paths` does not answer")
   elseif not repo then
-    return vim.health.info("the working directory is not in a git repository")
+    return vim.health.info("no git repository was found here")
   end
   vim.health.info(text.printable(("the verdicts of %s are read from %s"):format(repo.root, repo.data)))
   local reading = store.read(repo)

@@ -73,11 +73,14 @@ impl Note {
             format!("lines {line}-{end_line}")
         };
         let code = Vec::from_iter(self.excerpt.lines().map(|line| quote(line, EXCERPT_CHARS)));
+        let excerpt = match (self.excerpt.trim().is_empty(), changed) {
+            (true, _) => String::new(),
+            (false, true) => format!(", which used to read {}", code.join(" ")),
+            (false, false) => format!(", at {}", code.join(" ")),
+        };
         format!(
-            "{} {lines}, {} {}: {}",
+            "{} {lines}{excerpt}: {}",
             quote(&path.name(), PATH_CHARS),
-            if *changed { "which used to read" } else { "at" },
-            code.join(" "),
             defuse(&on_one_line(&self.text))
         )
     }

@@ -58,7 +58,7 @@ fn hooks_trusted_at_its_prompt_show_the_notice_and_leave_no_trace() {
     rig.submit("Now carry on");
     let screen = rig.wait_for_screen("Goodbye.");
     assert!(
-        screen.contains("jev-lens: look at app.py") && !screen.contains("Hook failed"),
+        screen.contains("· look at app.py") && !screen.contains("Hook failed"),
         "{screen}"
     );
     assert!(!rig.model_log().contains("look at app.py"));

@@ -88,7 +88,7 @@ fn the_person_sees_the_notice_and_the_gates_question_and_the_model_sees_no_notic
     rig.setup("opencode");
     rig.script(json!([edit(), {"text": "Done."}, shell(MAIL), {"text": "Goodbye."}]));
     rig.open_terminal(&["opencode", "--prompt", PROMPT]);
-    rig.wait_for_screen("jev-lens: look at app.py");
+    rig.wait_for_screen("jev-lens: changed app.py +1 -1");
     rig.submit("Now carry on");
     rig.wait_for_screen("Permission required");
     rig.wait_for_screen("[jev-lens] This action");

@@ -151,7 +151,8 @@ fn codex_shows_a_verdict_with_the_next_prompt_once_and_only_while_it_is_pending(
         if reviewed {
             sandbox.stdout(&["reviewed"]);
         }
-        let notice = json!({"systemMessage": format!("jev-lens: {headline} (last turn)")});
+        let turn = "changed app.py +1 -1 (changes `x`)";
+        let notice = json!({"systemMessage": format!("jev-lens: {turn} · {headline} (last turn)")});
         let expected = if shown { notice } else { Value::Null };
         assert_eq!(codex(&sandbox, "user-prompt-submit"), expected);
         assert_eq!(codex(&sandbox, "user-prompt-submit"), Value::Null);

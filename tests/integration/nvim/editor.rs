@@ -25,8 +25,7 @@ static NEOVIMS: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
     let lock = File::open(&script).unwrap();
     lock.lock().unwrap();
     stdout_of(Command::new(script).arg("install").output().unwrap());
-    let tools = std::env::var_os("JEV_LENS_TOOLS")
-        .map_or_else(|| Path::new(ROOT).join("target/tools"), PathBuf::from);
+    let tools = crate::support::sandbox::tools();
     ["nvim-oldest", "nvim-newest"].map(|name| tools.join(name).join("bin/nvim"))
 });
 
