@@ -4,7 +4,10 @@
 use std::env;
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    // Cargo does not see by itself that the binary embeds these folders.
+    for path in ["build.rs", "editors", "integrations"] {
+        println!("cargo::rerun-if-changed={path}");
+    }
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }

@@ -26,10 +26,14 @@ jobs:
       - name: Check that the tag is the version
         run: test "$(target/release/jev-lens --version)" = "jev-lens ${GITHUB_REF_NAME#v}"
       - run: scripts/archive target/release/jev-lens "jev-lens-$GITHUB_REF_NAME-${{ matrix.target }}"
+      - if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: target/release/jev-lens vsix "target/dist/jev-lens-$GITHUB_REF_NAME.vsix"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
-          path: target/dist/*.tar.gz
+          path: |
+            target/dist/*.tar.gz
+            target/dist/*.vsix
 
   publish:
     needs: build
@@ -40,8 +44,8 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.vsix >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*.tar.gz ./*.vsix SHA256SUMS
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

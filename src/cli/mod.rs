@@ -7,6 +7,7 @@ mod completions;
 pub mod context;
 mod decide;
 mod doctor;
+mod editors;
 mod eval;
 mod explain;
 mod feedback;
@@ -132,7 +133,7 @@ enum Command {
     Paths,
     /// Print one line for a status bar
     Statusline(statusline::Args),
-    /// Connect jev-lens to your coding agents
+    /// Connect jev-lens to your coding agents and editors
     Setup(setup::Args),
     /// Undo setup
     Uninstall(uninstall::Args),
@@ -148,6 +149,8 @@ enum Command {
     Completions(completions::Args),
     /// Print the manual page
     Man,
+    /// Write the VS Code extension to a file, to install by hand
+    Vsix(editors::VsixArgs),
     /// Serve Jev's tools over MCP on standard input and output
     Mcp(mcp::Args),
     /// Handle one payload from a coding agent on standard input
@@ -274,6 +277,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Forget(args) => forget::run(args, context),
         Command::Completions(args) => completions::run(args, context),
         Command::Man => completions::man_page(),
+        Command::Vsix(args) => editors::write_vsix(args),
         Command::Mcp(args) => mcp::run(args, context),
         Command::Worker { watch } => run_worker(context, watch.as_deref()),
         Command::Hook(_) => unreachable!("a hook has returned above"),

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::context::{Context, confirm, print, terminal_width};
-use super::login;
+use super::{editors, login};
 use crate::display::{BOLD, DIM, GREEN, RED, paint, wrap};
 use crate::events::gate::Gate;
 use crate::hosts::{self, Host};
 use crate::settings::{self, Settings, credentials};
-use crate::setup::{self, Binary, Status, Target};
+use crate::setup::{self, Binary, Editor, Status, Target};
 use crate::{platform, rules, text};
 
 /// `uninstall` takes these too.
@@ -21,6 +21,9 @@ pub struct Args {
     /// Only this agent (repeatable); by default, all that are found
     #[arg(long, value_enum)]
     host: Vec<Host>,
+    /// Only the extension of this editor (repeatable)
+    #[arg(long, value_enum)]
+    pub editor: Vec<Editor>,
     /// For this repository only
     #[arg(long)]
     project: bool,
@@ -37,6 +40,9 @@ impl Args {
         binary: &Binary,
         wanted: impl Fn(&Target) -> bool,
     ) -> Result<Vec<Target>> {
+        if self.is_for_editors_alone() {
+            return Ok(Vec::new());
+        }
         let project = self.project.then(|| context.root()).transpose()?;
         Ok(Target::chosen(
             &self.host,
@@ -44,6 +50,18 @@ impl Args {
             binary,
             wanted,
         ))
+    }
+
+    fn is_for_editors_alone(&self) -> bool {
+        !self.editor.is_empty() && self.host.is_empty() && !self.project
+    }
+
+    /// The editors that were named. If nothing at all was, those that are found.
+    pub fn editors(&self) -> Vec<Editor> {
+        if self.editor.is_empty() && self.host.is_empty() && !self.project {
+            return Editor::found().collect();
+        }
+        self.editor.clone()
     }
 
     /// Whether to carry out the plan that was printed. Says so if not.
@@ -65,7 +83,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         setup::is_present(target.host) || target.is_installed()
     })?;
     ensure!(
-        !targets.is_empty(),
+        !targets.is_empty() || args.is_for_editors_alone(),
         "found none of {}; install one, or name it with --host",
         hosts::names()
     );
@@ -105,10 +123,14 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             complete = false;
         }
     }
-    print_privacy(context)?;
-    let status = ExitCode::from(u8::from(!complete));
-    if !to_install.is_empty() && !args.approves()? {
-        return Ok(status);
+    let in_editors = editors::plan(&args.editors(), !args.editor.is_empty(), &binary)?;
+    complete &= in_editors.complete;
+    if !targets.is_empty() {
+        print_privacy(context)?;
+    }
+    let status = |complete: bool| ExitCode::from(u8::from(!complete));
+    if to_install.len() + in_editors.to_install.len() > 0 && !args.approves()? {
+        return Ok(status(complete));
     }
     for (target, first) in to_install {
         target.install()?;
@@ -118,7 +140,17 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             Some(first) => format!("{name} is not ready: {first}. After that, {next}."),
         })?;
     }
-    if !args.yes && io::stdin().is_terminal() {
+    for editor in in_editors.to_install {
+        complete &= editors::install(editor, &binary)?;
+    }
+    if targets.is_empty() {
+        return Ok(status(complete));
+    }
+    let can_ask = !args.yes && io::stdin().is_terminal();
+    for editor in in_editors.to_offer {
+        complete &= editors::offer(editor, can_ask, &binary)?;
+    }
+    if can_ask {
         make_offers(context)?;
     }
     if lacks_a_model(&Settings::load()) {
@@ -134,7 +166,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         }
     }
     print("`jev-lens doctor` checks the installation, and `jev-lens uninstall` undoes it.")?;
-    Ok(status)
+    Ok(status(complete))
 }
 
 pub fn lacks_a_model(settings: &Settings) -> bool {

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::base::BaseArgs;
 use super::context::{Context, confirm, print};
+use super::decide::Shown;
 use super::progress::with_progress;
 use crate::actions::places;
 use crate::actions::strip::{self, Edit, Plan, Skipped};
@@ -31,6 +32,8 @@ pub struct Args {
     only: Vec<(PathBuf, u32)>,
     #[command(flatten)]
     base: BaseArgs,
+    #[command(flatten)]
+    shown: Shown,
     /// Show the diff and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -38,7 +41,7 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     /// Put back what the last strip removed
-    #[arg(long, conflicts_with_all = ["files", "only", "base", "dry_run"])]
+    #[arg(long, conflicts_with_all = ["files", "only", "base", "verdict", "dry_run"])]
     undo: bool,
 }
 
@@ -157,7 +160,7 @@ fn verdict(args: &Args, store: &Store, context: &Context) -> Result<Option<Verdi
         settings.reviewer.choice = None;
         return with_progress(|progress| judge::judge_against(store, &settings, base, progress));
     }
-    if let Some(verdict) = store.pending_verdict()? {
+    if let Some(verdict) = args.shown.pending(store)? {
         return Ok(Some(verdict));
     }
     let options = Options::at_once(Trigger::Manual);

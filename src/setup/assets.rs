@@ -1,4 +1,4 @@
-//! The files under `integrations/`, embedded so that `setup` needs no checkout.
+//! The files under `integrations/` and `editors/`, embedded so that `setup` needs no checkout.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Binary;
 
 static INTEGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/integrations");
+static EXTENSION: Dir = include_dir!("$CARGO_MANIFEST_DIR/editors/vscode");
 
 pub const MARKETPLACE: &str = include_str!("../../.claude-plugin/marketplace.json");
 pub const CODEX_HOOKS: &str = include_str!("../../integrations/codex/hooks.json");
@@ -16,13 +17,23 @@ pub type Files = Vec<(PathBuf, String)>;
 
 /// The files under `integrations/<folder>`, by their paths below it, made to call `binary`.
 pub fn files(folder: &str, binary: &Binary) -> Files {
+    below(&INTEGRATIONS, folder, Some(binary))
+}
+
+/// The files of the VS Code extension.
+pub fn extension(binary: Option<&Binary>) -> Files {
+    below(&EXTENSION, "", binary)
+}
+
+fn below(top: &Dir, folder: &str, binary: Option<&Binary>) -> Files {
     let mut files = Files::new();
-    let mut entries: Vec<&DirEntry> = INTEGRATIONS.entries().iter().collect();
+    let mut entries: Vec<&DirEntry> = top.entries().iter().collect();
     while let Some(entry) = entries.pop() {
         entries.extend(entry.children());
         let text = entry.as_file().and_then(|file| file.contents_utf8());
         if let (Some(text), Ok(path)) = (text, entry.path().strip_prefix(folder)) {
-            files.push((path.to_owned(), naming_binary(path, text, binary)));
+            let named = binary.map(|binary| naming_binary(path, text, binary));
+            files.push((path.to_owned(), named.unwrap_or_else(|| text.into())));
         }
     }
     files

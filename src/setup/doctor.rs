@@ -7,7 +7,7 @@ use std::{fs, io};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Binary, Check, Status, Target, check_version, is_present, reviewer};
+use super::{Binary, Check, Editor, Status, Target, check_version, is_present, reviewer};
 use crate::ask::{self, Asker};
 use crate::events::{Journal, JournalError, Mode, Time};
 use crate::hosts::{self, Host};
@@ -47,6 +47,7 @@ pub fn examine(
         checks.push(("hosts", Check::warn("NO_HOST", "none was found", remedy)));
     }
     checks.extend(unknown_host(&data).map(|check| ("hosts", check)));
+    checks.extend(Editor::found().map(|editor| ("editor", editor.inspect(binary))));
     if let Some(root) = root {
         checks.push(("rules", repo_rules(root)));
         checks.push(("config", repo_config(root)));

@@ -1,4 +1,4 @@
-//! Installing jev-lens into the hosts, taking it out again, and checking on it.
+//! Installing jev-lens into the hosts and editors, taking it out again, and checking on it.
 //!
 //! A *target* is one host, for all repositories or for one. Its *layout* is what an installation
 //! consists of: *folders* that are ours alone, and *edits* to files that are the user's. A *receipt*
@@ -8,14 +8,17 @@ mod assets;
 mod check;
 mod config_file;
 pub mod doctor;
+mod editor;
 mod folder;
 mod hosts;
 mod json;
 mod receipt;
 pub mod reviewer;
 mod target;
+pub mod vsix;
 
 pub use check::{Check, Status};
 pub use config_file::Uneditable;
+pub use editor::{Editor, Extension};
 pub use hosts::{check_version, is_present};
 pub use target::{Binary, Target};

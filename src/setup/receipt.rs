@@ -12,7 +12,7 @@ use crate::{platform, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Receipt {
-    /// The host's configuration directory, which identifies the target.
+    /// What identifies the target: the host's configuration directory, or `editor:COMMAND`.
     pub config_dir: PathBuf,
     pub binary: PathBuf,
     pub folders: BTreeSet<PathBuf>,

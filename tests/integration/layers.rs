@@ -6,7 +6,7 @@ use std::path::Path;
 
 use regex::Regex;
 
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::sandbox::CHECKOUT;
 
 /// Adapters name this one type of `ask`, so that nothing can reach a model without it.
 const PERMIT: &str = "ask::Permit";

@@ -15,6 +15,7 @@ mod nvim;
 mod pending;
 mod piles;
 mod privacy;
+mod real_vscode;
 mod replay;
 mod reviewer;
 mod rules;

@@ -2,6 +2,7 @@
 
 mod config;
 mod doctor;
+mod editors;
 mod login;
 mod real_claude;
 mod real_codex;

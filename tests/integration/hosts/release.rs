@@ -8,9 +8,7 @@ use serde_json::Value;
 
 use super::setup::tree;
 use super::without_hosts;
-use crate::support::sandbox::{Sandbox, stdout_of};
-
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::sandbox::{CHECKOUT, Sandbox, stdout_of};
 
 #[test]
 fn the_crate_the_binary_and_the_plugin_have_one_version() {

@@ -16,9 +16,8 @@ use std::{env, fs, thread};
 use serde_json::{Value, json};
 
 use crate::support::agent::eventually;
-use crate::support::sandbox::{BINARY, Sandbox, stdout_of};
+use crate::support::sandbox::{BINARY, CHECKOUT, Sandbox, stdout_of};
 
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const MODEL_PORT: &str = "8787";
 /// Twenty characters, which is how much of a key Claude Code remembers as approved.
 const MODEL_KEY: &str = "made-up-for-the-rigs";
@@ -80,6 +79,11 @@ impl Rig {
 
     /// `program`, to be run in the repository inside the rig.
     pub fn inside(&self, program: &str) -> Command {
+        self.inside_for(program, PATIENCE)
+    }
+
+    /// Like `inside`, for a program that may run for `lifetime`.
+    pub fn inside_for(&self, program: &str, lifetime: Duration) -> Command {
         let namespaces = format!("/proc/{}/ns", self.world.id());
         let mut command = self.command("nsenter");
         command
@@ -89,7 +93,7 @@ impl Rig {
             .arg(format!("--pid={namespaces}/pid_for_children"))
             .args(["--preserve-credentials", "env", "-C"])
             .arg(&self.repo)
-            .args(["timeout", "-s", "KILL", &PATIENCE.as_secs().to_string()])
+            .args(["timeout", "-s", "KILL", &lifetime.as_secs().to_string()])
             .arg(program);
         command
     }
@@ -235,7 +239,7 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         format!("@opencode/cli-linux-{arch}/bin"),
         format!("@github/copilot-linux-{arch}"),
     ];
-    let mut path = String::new();
+    let mut path = format!("{}/rig/bin:", sandbox.home.display());
     for folder in folders.map(|folder| hosts.join("node_modules").join(folder)) {
         assert!(folder.is_dir(), "no {folder:?}: run scripts/test");
         path += &format!("{}:", folder.display());

@@ -10,9 +10,7 @@ use super::setup::{assert_unchanged, tree};
 use super::wire::fixture;
 use super::{doctor_codes, without_hosts};
 use crate::support::agent::Agent;
-use crate::support::sandbox::{Sandbox, stdout_of};
-
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::sandbox::{CHECKOUT, Sandbox, stdout_of};
 
 #[test]
 fn each_host_is_told_by_every_payload_recorded_from_it() {

@@ -88,8 +88,7 @@ fn github_annotations_keep_paths_and_code_as_text() {
 /// What the schema has against `log`.
 fn faults_in(sandbox: &Sandbox, log: &str) -> String {
     let checkout = PathBuf::from(env!("CARGO_MANIFEST_DIR"));
-    let tools =
-        std::env::var_os("JEV_LENS_TOOLS").map_or(checkout.join("target/tools"), PathBuf::from);
+    let tools = crate::support::sandbox::tools();
     let saved = sandbox.data.join("log.sarif");
     fs::write(&saved, log).unwrap();
     let mut node = sandbox.command("node");

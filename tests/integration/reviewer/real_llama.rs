@@ -1,7 +1,6 @@
 //! A real llama.cpp server with a model that is far too small to review code.
 
 use std::net::TcpListener;
-use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use super::*;
@@ -17,8 +16,7 @@ impl Drop for Server {
 
 #[test]
 fn real_llama_answers_fails_eval_and_gives_no_green() {
-    let default = concat!(env!("CARGO_MANIFEST_DIR"), "/target/tools").into();
-    let tools = PathBuf::from(std::env::var_os("JEV_LENS_TOOLS").unwrap_or(default));
+    let tools = crate::support::sandbox::tools();
     let port = TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()

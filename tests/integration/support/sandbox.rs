@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -11,6 +12,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_jev-lens");
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 pub struct Sandbox {
     _dir: TempDir,
@@ -155,4 +157,16 @@ pub fn stdout_of(output: Output) -> String {
         output.status
     );
     stdout
+}
+
+/// Where `scripts/test` has put the tools.
+pub fn tools() -> PathBuf {
+    let default = Path::new(CHECKOUT).join("target/tools");
+    std::env::var_os("JEV_LENS_TOOLS").map_or(default, PathBuf::from)
+}
+
+pub fn write_program(path: &Path, script: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, format!("#!/bin/sh\n{script}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
