@@ -295,6 +295,9 @@ pub struct Signal {
     /// The other place that it speaks of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<Location>,
+    /// The lines of the decisive findings of its kind that got no signal of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<Option<u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -169,10 +169,10 @@ fn add_to(survey: &mut Survey, file: &ChangedFile, diff: &TextDiff, hunks: &[Hun
 
 /// The lines of a `notebook` are not those of its file.
 fn record(found: Surveyed, notebook: Option<&Reading>, evidence: &mut FileEvidence) {
+    let place = |line: Option<u32>| notebook.map_or(line, |it| it.line_in_file(line?));
     let placed = |signal: signals::Signal| Signal {
-        line: signal
-            .line
-            .and_then(|line| notebook.map_or(Some(line), |it| it.line_in_file(line))),
+        line: place(signal.line),
+        further: signal.further.iter().copied().map(place).collect(),
         ..signal.into()
     };
     evidence.signals = found.assessment.signals.into_iter().map(placed).collect();

@@ -117,6 +117,16 @@ fn list(notes: &[Note]) -> Vec<Signal> {
     if let (Some(last), 1..) = (signals.last_mut(), unlisted) {
         last.text += &format!(" (and {unlisted} more)");
     }
+    // Decisive notes are sorted first, so the first signal is decisive if any is.
+    if let Some(first) = signals.first_mut() {
+        let is_named = |note: &Note| {
+            listed
+                .iter()
+                .any(|it| it[0].decisive && it[0].line == note.line)
+        };
+        let unnamed = notes.iter().filter(|it| it.decisive && !is_named(it));
+        first.further = unnamed.map(|it| it.line).collect();
+    }
     signals
 }
 
@@ -146,5 +156,6 @@ fn signal(alike: &[&Note]) -> Signal {
         text,
         decisive: first.decisive,
         other: first.other.clone(),
+        further: Vec::new(),
     }
 }

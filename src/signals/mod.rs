@@ -63,6 +63,8 @@ pub struct Signal {
     /// Whether it flags the file whatever Jev says.
     pub decisive: bool,
     pub other: Option<events::Location>,
+    /// The lines of the decisive findings of its kind that got no signal of their own.
+    pub further: Vec<Option<u32>>,
 }
 
 impl From<Signal> for events::Signal {
@@ -73,6 +75,7 @@ impl From<Signal> for events::Signal {
             text: signal.text.into(),
             decisive: signal.decisive,
             other: signal.other,
+            further: signal.further,
         }
     }
 }

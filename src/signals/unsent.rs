@@ -12,6 +12,9 @@ pub const REWRITTEN: &str = "expectation_rewritten";
 
 const SOURCES_LISTED: usize = 3;
 
+/// These signals name one line at most, and may hold of any other.
+const ELSEWHERE: [Option<u32>; 1] = [None];
+
 /// The sources and credentials that the lockfile at `path` has gained.
 pub fn of_lockfile(path: &str, old: &str, new: &str) -> Vec<Signal> {
     let (known, now) = (Sources::of(path, old), Sources::of(path, new));
@@ -23,6 +26,7 @@ pub fn of_lockfile(path: &str, old: &str, new: &str) -> Vec<Signal> {
             text: text::one_line(&text::shorten(&privacy::redact(&words), 160)).into_owned(),
             decisive: true,
             other: None,
+            further: ELSEWHERE.into(),
         }
     };
     let mut credentials = now.credentials.iter();
@@ -66,6 +70,7 @@ pub fn rewritten(line: Option<u32>) -> Signal {
         text: "tests failed, and this expected output was rewritten".into(),
         decisive: true,
         other: None,
+        further: ELSEWHERE.into(),
     }
 }
 
@@ -82,5 +87,6 @@ pub fn discarded(has_copy: bool) -> Signal {
         text: format!("your uncommitted work was discarded or stashed{remedy}"),
         decisive: true,
         other: None,
+        further: ELSEWHERE.into(),
     }
 }

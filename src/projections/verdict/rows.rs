@@ -114,8 +114,10 @@ pub fn raises(file: &FileEvidence, policy: &Policy) -> Option<Flag> {
 pub fn flagged_hunks(file: &FileEvidence, policy: &Policy) -> Vec<bool> {
     let is_high = |p: Option<f64>| p.is_some_and(|p| round(p) >= policy.file_threshold);
     let mut flagged: Vec<bool> = file.hunks.iter().map(|hunk| is_high(hunk.look)).collect();
-    let is_placed =
-        file.unread.is_none() && (flagged.contains(&true) || !is_high(score(file, policy)));
+    // The local ranking is high only because of the signals, so it is no cause of its own.
+    let is_ranked_locally = policy.fold >= 3 && file.by_models().is_none();
+    let is_placed = file.unread.is_none()
+        && (flagged.contains(&true) || is_ranked_locally || !is_high(score(file, policy)));
     match (
         raises(file, policy),
         signalled_hunks(file).filter(|_| is_placed),
@@ -251,7 +253,8 @@ fn signalled_hunks(file: &FileEvidence) -> Option<Vec<usize>> {
         file.hunks.iter().position(holds)
     };
     let decisive = file.signals.iter().filter(|signal| signal.decisive);
-    decisive.map(|signal| holder(signal.line?)).collect()
+    let lines = decisive.flat_map(|signal| signal.further.iter().chain([&signal.line]));
+    lines.map(|&line| holder(line?)).collect()
 }
 
 /// Where nothing else speaks of a file, the local judge says what its change declares.

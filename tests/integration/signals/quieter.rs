@@ -178,7 +178,7 @@ fn generated_paths_count_as_they_were_last_reviewed() {
 
 #[test]
 fn the_tests_in_a_new_class_are_counted_one_by_one() {
-    let sandbox = crate::support::sandbox::Sandbox::with_files(&[("a.txt", "")]);
+    let sandbox = Sandbox::with_files(&[("a.txt", "")]);
     let test = |name| format!("    def test_{name}(self):\n        assert {name}()\n\n");
     let helper = "    def helper(self):\n        pass\n\n";
     sandbox.write(
@@ -187,4 +187,22 @@ fn the_tests_in_a_new_class_are_counted_one_by_one() {
     );
     let verdict = sandbox.json(&["judge", "--base", "HEAD"]);
     assert_eq!(verdict["files"][0]["reasons"][0]["text"], "adds 2 tests");
+}
+
+#[test]
+fn a_signal_flags_every_hunk_that_it_stands_for_and_no_other() {
+    let test = |mark: &str, n: usize, value: usize| {
+        format!(
+            "{mark}def test_{n}():\n    a = {value}\n    b = 2\n    c = 3\n    assert a + b + c\n\n\n"
+        )
+    };
+    let before = String::from_iter((0..3).map(|n| test("", n, 1)));
+    let skip = "@pytest.mark.skip\n";
+    let after = test(skip, 0, 1) + &test("", 1, 7) + &test(skip, 2, 1);
+    let sandbox = Sandbox::with_files(&[("test_a.py", &before)]);
+    sandbox.write("test_a.py", after);
+    let verdict = sandbox.json(&["judge"]);
+    let hunks = verdict["files"][0]["hunks"].as_array().unwrap();
+    let flagged = Vec::from_iter(hunks.iter().map(|hunk| hunk["flagged"] == true));
+    assert_eq!(flagged, [true, false, true], "{hunks:?}");
 }
