@@ -91,7 +91,7 @@ async function keepAll(target) {
   const { files, labels } = target.verdict;
   const flagged = files.filter((it) => it.flagged).map((it) => `Flagged: ${it.path}`);
   await confirm(
-    "Keep everything that is shown?",
+    `Keep everything that is shown of ${target.repository.name}?`,
     "Keep Everything",
     [labels.size, ...flagged].join("\n"),
   );
@@ -290,6 +290,8 @@ function commands(workspace) {
       const { repository, file } = await ofVerdict(argument);
       await send(repository, file ? ["--", file.path] : []);
     },
+    // The menu of the view passes the row that has the focus, which is not what is meant.
+    sendAll: async (argument) => send((await ofVerdict(argument)).repository, []),
     showLastTurn: () => showLastTurn(true),
     showEverything: () => showLastTurn(false),
     showFolds: () => showFolds(true),
