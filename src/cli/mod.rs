@@ -24,6 +24,7 @@ mod report;
 mod revert;
 mod review;
 mod rules;
+mod run;
 mod send;
 mod setup;
 mod status;
@@ -91,6 +92,8 @@ enum Command {
     Judge(verdict::JudgeArgs),
     /// Print the pending verdict
     Show(verdict::ShowArgs),
+    /// Run an agent that has no hooks as one turn, and print the verdict
+    Run(run::Args),
     /// List the pending work of every worktree and branch, worst first
     Status(status::Args),
     /// Read the pending diffs in the terminal, worst first
@@ -209,14 +212,18 @@ pub fn main() -> ExitCode {
         if error.chain().any(reader_left) {
             return ExitCode::SUCCESS;
         }
-        let message = format!("{error:#}");
-        let lines: Vec<String> = privacy::redact(&message)
-            .lines()
-            .map(|line| text::one_line(line).into_owned())
-            .collect();
-        anstream::eprintln!("{} {}", paint(RED.bold(), "jev-lens:"), lines.join("\n"));
+        complain(&error);
         ExitCode::from(2)
     })
+}
+
+fn complain(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    let lines: Vec<String> = privacy::redact(&message)
+        .lines()
+        .map(|line| text::one_line(line).into_owned())
+        .collect();
+    anstream::eprintln!("{} {}", paint(RED.bold(), "jev-lens:"), lines.join("\n"));
 }
 
 fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
@@ -248,6 +255,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
     match &command {
         Command::Judge(args) => verdict::judge(args, context),
         Command::Show(args) => verdict::show(args, context),
+        Command::Run(args) => run::run(args, context),
         Command::Status(args) => status::run(args, context),
         Command::Review(args) => review::run(args, context),
         Command::Reviewed(args) => decide::reviewed(args, context),

@@ -19,6 +19,7 @@ use crate::display::{self, DIM, Hints, paint};
 use crate::events::{Skip, Trigger};
 use crate::judge::{self, DryRun, Options, worker};
 use crate::projections::Verdict;
+use crate::settings::Settings;
 use crate::store::{Lock, Store};
 use crate::text::{self, count};
 
@@ -55,7 +56,7 @@ pub struct JudgeArgs {
     output: Output,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct ShowArgs {
     /// First let every recorded stop be judged, and the reviewer answer
     #[arg(long)]
@@ -145,24 +146,28 @@ fn judge_in_steps(store: &Store, options: Options, context: &Context) -> Result<
     })
 }
 
+pub fn await_judge(store: &Store, settings: &Settings) -> Result<()> {
+    with_progress(|progress| {
+        progress("waiting for the judge", 0, 0);
+        let await_workers =
+            || -> Result<()> { Ok(Lock::exclusive(&store.dir.workers_lock()).map(drop)?) };
+        await_workers()?;
+        // A fault is in the verdict by now.
+        worker::judge_stops(store, settings)
+            .and_then(|()| worker::resume_review(store, settings))
+            .or_else(|error| store.pending_verdict()?.map(drop).ok_or(error))?;
+        // One that had only just been started may have joined in.
+        await_workers()
+    })
+}
+
 pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
     args.output.check(context)?;
     let (store, settings) = (context.store()?, context.settings()?);
     let (mut unseen_work, mut judging) = (false, false);
     if store.exists() && context.active_store().is_ok() {
         if args.wait {
-            with_progress(|progress| {
-                progress("waiting for the judge", 0, 0);
-                let await_workers =
-                    || -> Result<()> { Ok(Lock::exclusive(&store.dir.workers_lock()).map(drop)?) };
-                await_workers()?;
-                // A fault is in the verdict by now.
-                worker::judge_stops(&store, settings)
-                    .and_then(|()| worker::resume_review(&store, settings))
-                    .or_else(|error| store.pending_verdict()?.map(drop).ok_or(error))?;
-                // One that had only just been started may have joined in.
-                await_workers()
-            })?;
+            await_judge(&store, settings)?;
         }
         unseen_work = accept::refresh(&store)?;
         let state = store.state()?;
@@ -214,7 +219,8 @@ pub fn show(args: &ShowArgs, context: &Context) -> Result<ExitCode> {
 fn why_skipped(skip: Option<Skip>) -> &'static str {
     match skip {
         Some(Skip::NoAgentEdits) => {
-            "Only your own edits are pending. `jev-lens judge --force` judges them anyway."
+            "Only your own edits are pending. `jev-lens judge --force` judges them anyway.\n\
+             If an agent with no hooks made them, start it with `jev-lens run -- COMMAND` next time."
         }
         Some(Skip::WhitespaceOnly) => {
             "Only layout changed. `jev-lens judge --force` judges it anyway."

@@ -114,7 +114,10 @@ pub fn leaves_git_alone(script: &Script) -> bool {
 pub fn only_a_person_prompts(hook: &Hook<'_>) -> bool {
     let signs: Vec<&str> = hosts::every(|row| row.shell_signs).collect();
     let host = host_pid(hook).and_then(Process::find);
-    !has_schedule(hook) && host.is_none_or(|host| host.variables(&signs).is_empty())
+    // An agent can start `jev-lens run` with any task.
+    hook.host != hosts::Host::WRAPPED
+        && !has_schedule(hook)
+        && host.is_none_or(|host| host.variables(&signs).is_empty())
 }
 
 fn has_schedule(hook: &Hook<'_>) -> bool {

@@ -25,6 +25,7 @@ mod unknown;
 mod unrecorded;
 mod warnings;
 mod wire;
+mod wrapped;
 
 use std::cell::OnceCell;
 use std::io::{self, Write};
@@ -38,6 +39,7 @@ pub use self::agent_shell::require_person;
 use self::input::{Happening, Reply};
 use self::unrecorded::Unrecorded;
 use self::wire::Wire;
+pub use self::wrapped::WrappedTurn;
 use crate::events::{Batch, Ending, Event, JournalError, Mode, Session};
 use crate::hosts::Host;
 use crate::judge::worker;

@@ -53,7 +53,7 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
 }
 
 /// A tool call that proves nothing, and opens the turn if no prompt has.
-fn some_work() -> Happening {
+pub(super) fn some_work() -> Happening {
     let tool = ToolUse {
         id: None,
         name: Host::UNKNOWN.id().into(),

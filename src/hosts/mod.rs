@@ -82,35 +82,45 @@ enum Asks {
     Always,
 }
 
+const UNKNOWN: Row = Row {
+    id: "unknown",
+    name: "an unknown agent",
+    program: "",
+    least_version: None,
+    sent: |_| false,
+    shell_signs: &["COPILOT_AGENT_SESSION_ID"],
+    shell_tools: &[],
+    project_variable: None,
+    config: ("", PathBuf::new),
+    project_folder: "",
+    sign_of_use: "",
+    registries: &[],
+    settings_files: &[],
+    guidance_files: &[],
+    home_guidance_files: &[],
+    asks: Asks::Never,
+    shows_notices: false,
+    can_block: false,
+    lists_background: false,
+    hooks_lead_sessions: false,
+    session_variables: &[],
+    billing_variables: &[],
+    is_set_up_for_key: |_| false,
+    answer: |_| Err(io::ErrorKind::NotFound.into()),
+};
+
 impl Host {
     pub const ALL: &'static [Self] = &[claude_code::HOST, codex::HOST, opencode::HOST];
 
     /// Stands for any other agent that runs our hooks, as several load Claude Code's plugins.
-    pub const UNKNOWN: Self = Self(&Row {
-        id: "unknown",
-        name: "an unknown agent",
-        program: "",
-        least_version: None,
-        sent: |_| false,
-        shell_signs: &["COPILOT_AGENT_SESSION_ID"],
-        shell_tools: &[],
-        project_variable: None,
-        config: ("", PathBuf::new),
-        project_folder: "",
-        sign_of_use: "",
-        registries: &[],
-        settings_files: &[],
-        guidance_files: &[],
-        home_guidance_files: &[],
-        asks: Asks::Never,
-        shows_notices: false,
-        can_block: false,
-        lists_background: false,
-        hooks_lead_sessions: false,
-        session_variables: &[],
-        billing_variables: &[],
-        is_set_up_for_key: |_| false,
-        answer: |_| Err(io::ErrorKind::NotFound.into()),
+    pub const UNKNOWN: Self = Self(&UNKNOWN);
+
+    /// Stands for whatever `jev-lens run` runs.
+    pub const WRAPPED: Self = Self(&Row {
+        id: "run",
+        name: "a command under `jev-lens run`",
+        shell_signs: &["JEV_LENS_RUN"],
+        ..UNKNOWN
     });
 
     /// The host that a session names, if this release knows it.
@@ -188,7 +198,7 @@ impl clap::ValueEnum for Host {
 
 /// One list of every row, joined.
 pub fn every(list: fn(&Row) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    let hosts = Host::ALL.iter().chain([&Host::UNKNOWN]);
+    let hosts = Host::ALL.iter().chain([&Host::UNKNOWN, &Host::WRAPPED]);
     hosts.flat_map(move |host| list(host)).copied()
 }
 

@@ -3,6 +3,7 @@
 pub mod bounded;
 pub mod clipboard;
 pub mod disk;
+pub mod foreground;
 pub mod processes;
 pub mod signals;
 

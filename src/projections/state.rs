@@ -439,11 +439,11 @@ impl State {
 
 /// Each of its stops says so again, so a review in the middle of its turn clears nothing for good.
 fn is_unknown_agents_work(event: &Event) -> bool {
-    let host = match event {
-        Event::Prompt(prompt) => &prompt.session.host,
-        Event::ToolCall(call) => &call.tool,
-        Event::Stop(stop) => &stop.session.host,
-        _ => return false,
-    };
-    host == Host::UNKNOWN.id()
+    let is_unknown = |host: &str| host == Host::UNKNOWN.id() || host == Host::WRAPPED.id();
+    match event {
+        Event::Prompt(prompt) => is_unknown(&prompt.session.host),
+        Event::ToolCall(call) => call.tool == Host::UNKNOWN.id(),
+        Event::Stop(stop) => is_unknown(&stop.session.host),
+        _ => false,
+    }
 }

@@ -11,6 +11,7 @@ pub use self::request::{Outcome, Road, Wish, send};
 use crate::events::delivery::{Correction, Delivered, NoProposal};
 use crate::events::line_notes::Worded;
 use crate::events::{Batch, Seq, Session, Time};
+use crate::hosts::Host;
 use crate::judge::remediation::consent;
 use crate::platform;
 use crate::privacy::Redacted;
@@ -65,7 +66,9 @@ pub fn recipient(
     let live = state.turns.sessions.values().filter(|known| {
         let is_recent = || Time::now().since(known.last_seen) < SHELF_LIFE;
         let pid = known.session.pid;
-        SessionDir::new(&store.data, &known.session.id).exists()
+        // Only a host that we know takes a reply.
+        Host::named(&known.session.host).is_some()
+            && SessionDir::new(&store.data, &known.session.id).exists()
             && pid.map_or_else(is_recent, platform::process_is_alive)
     });
     let best = live.min_by_key(|known| {

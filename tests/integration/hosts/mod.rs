@@ -16,6 +16,7 @@ mod setup;
 mod unknown;
 mod upgrade;
 mod wire;
+mod wrapped;
 
 use std::os::unix::fs::symlink;
 use std::{env, fs};
