@@ -40,9 +40,15 @@ function steps(page) {
     see: (selector, text) => find(selector, text).first().waitFor(),
     gone: (selector, text) => find(selector, text).first().waitFor({ state: "detached" }),
     click: (selector, text) => find(selector, text).first().click(),
-    hover: (selector, text) => find(selector, text).first().hover(),
     texts: (selector) => find(selector).allInnerTexts(),
     press: (keys) => page.keyboard.press(keys),
+    async pressUntil(keys, selector, text) {
+      const [shown, timeout] = [find(selector, text).first(), PATIENCE_MS / 10];
+      for (let tries = 1; !(await shown.isVisible()); tries++) {
+        await page.keyboard.press(keys);
+        await shown.waitFor({ timeout }).catch((error) => tries < 10 || Promise.reject(error));
+      }
+    },
     type: (text) => page.keyboard.type(text),
     async command(title) {
       await page.keyboard.press("F1");

@@ -33,7 +33,8 @@ fn nothing_runs_untrusted_and_every_fault_is_told_and_loses_nothing() {
     write_program(&planted, &leave_a_trace);
     let has_run = |name: &str| rig.home.join(format!("{name}.ran")).exists();
     let machine = "../.local/share/code-server/Machine/settings.json";
-    rig.write(machine, json!({ "jevLens.path": chosen }).to_string());
+    let settings = json!({ "jevLens.path": chosen, "files.autoSave": "off" });
+    rig.write(machine, settings.to_string());
     let workspace = json!({
         "folders": [{ "path": "project" }, { "path": "second" }],
         "settings": { "jevLens.path": planted },

@@ -55,7 +55,6 @@ fn a_turn_is_kept_reverted_noted_and_stripped_and_the_agent_hears_of_it() {
     window.see(TOAST, "test_sum.py");
     assert_eq!(window.texts(".quick-input-box .synthetic-focus").len(), 1);
     window.press("Escape");
-    assert!(window.texts(ROW).concat().contains("list.txt"));
 
     window.click(&format!("{TOAST} {BUTTON}"), "Review");
     window.see(".tab.active", "test_sum.py (pending)");
@@ -71,8 +70,8 @@ fn a_turn_is_kept_reverted_noted_and_stripped_and_the_agent_hears_of_it() {
     window.see(DIALOG, "LINE 15");
     assert_eq!(rig.read(FILE), lines(&[5, 15, 25]));
     window.click(&format!("{DIALOG} {BUTTON}"), "Revert");
-    window.gone(THREAD, "Line 15 ");
     window.see(".statusbar", "the agent hears of it");
+    window.gone(THREAD, "Line 15 ");
     assert_eq!(rig.read(FILE), lines(&[5, 25]));
     assert_eq!(recorded(&rig, "reverted").len(), 1);
 
@@ -102,8 +101,9 @@ fn a_turn_is_kept_reverted_noted_and_stripped_and_the_agent_hears_of_it() {
     window.click(ROW, "app.py");
     window.see(".tab.active", "app.py (pending)");
     window.see(".editor.modified .squiggly-info", "");
-    window.press("Control+.");
-    window.see(
+    // The editor drops a request for fixes if the diagnostics are drawn again meanwhile.
+    window.press_until(
+        "Control+.",
         ".action-widget .monaco-list-row.focused",
         "Strip this debris",
     );

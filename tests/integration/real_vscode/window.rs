@@ -100,6 +100,11 @@ impl Window {
     }
 
     #[track_caller]
+    pub fn press_until(&mut self, keys: &str, selector: &str, text: &str) {
+        self.step(&["pressUntil", keys, selector, text]);
+    }
+
+    #[track_caller]
     pub fn write(&mut self, text: &str) {
         self.step(&["type", text]);
     }
