@@ -1,7 +1,7 @@
 //! jev-lens tells a developer whether a coding agent's change needs a look.
 //!
 //! The library exists for the binary, its tests and its benchmarks; it promises no stable API.
-//! `docs/architecture.md` has the flow and the layers.
+//! `docs/internals/architecture.md` has the flow and the layers.
 
 pub mod actions;
 pub mod ask;

@@ -1,6 +1,6 @@
 //! The speed requirements, each as a ratio between two things measured in the same run.
 //!
-//! `cargo bench --bench ratios [-- NAME...]`. `docs/performance.md` gives the method.
+//! `cargo bench --bench ratios [-- NAME...]`. `docs/internals/performance.md` gives the method.
 
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/integration/support/fake_jev/mod.rs"]

@@ -3,7 +3,7 @@
 //! Hooks and workers record snapshots. `history` reads what git did between them into the
 //! repository's `register`, which knows what is unreviewed in every commit. Each work tree's
 //! `tracker` then moves its baseline to match, and marks the pending lines that are the agent's.
-//! `docs/pending.md` gives the rules.
+//! `docs/internals/tracking.md` gives the rules.
 
 mod asked;
 mod authorship;

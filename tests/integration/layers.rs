@@ -1,4 +1,4 @@
-//! The import layers of `docs/architecture.md`, and what each owner alone may do.
+//! The import layers of `docs/internals/architecture.md`, and what each owner alone may do.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -44,7 +44,8 @@ fn module_of(path: &str) -> &str {
 
 /// The modules of the table in the docs, highest first.
 fn layers() -> Vec<String> {
-    let page = fs::read_to_string(Path::new(CHECKOUT).join("docs/architecture.md")).unwrap();
+    let page =
+        fs::read_to_string(Path::new(CHECKOUT).join("docs/internals/architecture.md")).unwrap();
     let section = page
         .split("## Modules")
         .nth(1)

@@ -26,7 +26,7 @@ const MAX_HUNKS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hunk {
-    /// Eight hex digits, unique in the file. `docs/hunks.md` says what changes them.
+    /// Eight hex digits, unique in the file. `docs/internals/hunks.md` says what changes them.
     pub id: String,
     /// The first and last changed line of the new file, from one.
     pub line: u32,

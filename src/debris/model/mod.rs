@@ -1,6 +1,6 @@
 //! The local judge of debris: a logistic regression over named features.
 //!
-//! `examples/refit_debris.rs` fits it and writes `weights.json`; `docs/debris.md` has the method.
+//! `examples/refit_debris.rs` fits `weights.json`; `docs/internals/measurements.md` has the method.
 
 mod comment;
 mod print;

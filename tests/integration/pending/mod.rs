@@ -1,4 +1,4 @@
-//! Who clears work, and where: the table in `docs/pending.md`, row by row.
+//! Who clears work, and where: the table in `docs/internals/tracking.md`, row by row.
 
 mod asked;
 mod discarded;

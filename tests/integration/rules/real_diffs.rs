@@ -126,7 +126,7 @@ fn source_that_git_was_told_to_call_binary_is_not_taken_as_read() {
     assert_eq!(files[0].unreadable(), Some(Unreadable::Binary));
 }
 
-/// `docs/rules.md` has the command.
+/// `docs/internals/measurements.md` has the command.
 #[test]
 #[ignore = "needs clones of public repositories in JEV_LENS_TEST_CLONES"]
 fn the_history_of_real_repositories_agrees_with_git() {
