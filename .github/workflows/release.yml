@@ -12,12 +12,13 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest Ubuntu that is not deprecated, since a binary may need its runner's glibc.
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: macos-15, target: aarch64-apple-darwin }
+          # A binary needs the glibc that it was built with, and the container's is older than the runner's.
+          - { runner: ubuntu-24.04, container: "rust:1.95-bookworm" }
+          - { runner: ubuntu-24.04-arm, container: "rust:1.95-bookworm" }
+          - { runner: macos-15-intel, container: "" }
+          - { runner: macos-15, container: "" }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
@@ -25,15 +26,13 @@ jobs:
       - run: cargo build --locked --release
       - name: Check that the tag is the version
         run: test "$(target/release/jev-lens --version)" = "jev-lens ${GITHUB_REF_NAME#v}"
-      - run: scripts/archive target/release/jev-lens "jev-lens-$GITHUB_REF_NAME-${{ matrix.target }}"
-      - if: matrix.target == 'x86_64-unknown-linux-gnu'
+      - run: scripts/archive target/release/jev-lens target/dist
+      - if: matrix.runner == 'ubuntu-24.04'
         run: target/release/jev-lens vsix "target/dist/jev-lens-$GITHUB_REF_NAME.vsix"
       - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.target }}
-          path: |
-            target/dist/*.tar.gz
-            target/dist/*.vsix
+          name: ${{ matrix.runner }}
+          path: target/dist/*
 
   publish:
     needs: build
@@ -41,11 +40,13 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.vsix >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*.tar.gz ./*.vsix SHA256SUMS
+          path: target/dist
+      - run: scripts/bundle target/dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/dist/*
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

@@ -22,6 +22,50 @@ pub fn recording(report: &mut Report) {
     time_recording(report, &project_in_mid_turn(), "");
 }
 
+/// The hook that follows a shell command, which does the most, in the middle of a turn.
+pub fn under_every_host(report: &mut Report) {
+    let read = |name: &str| {
+        let path = format!("{}/fixtures/hosts/{name}", env!("CARGO_MANIFEST_DIR"));
+        std::fs::read_to_string(path).unwrap()
+    };
+    let in_session = |name: &str, event: &str| {
+        let text = read(name);
+        let ran = |it: &&str| it.contains(event) && it.contains("python3 app.py");
+        [text.lines().nth(1), text.lines().find(ran)].map(|it| it.unwrap().to_owned())
+    };
+    let opening = read("opencode/bridge-prompt.json");
+    let mut bridged: Value = serde_json::from_str(&opening).unwrap();
+    bridged["event"] = "execute.after".into();
+    bridged["data"] = serde_json::from_str(&read("opencode/after-shell.json")).unwrap();
+    let codex = ["codex/user-prompt-submit.json", "codex/post-bash.json"];
+    for (host, [prompt, shell]) in [
+        ("codex", codex.map(read)),
+        ("opencode", [opening, bridged.to_string()]),
+        (
+            "copilot",
+            in_session("copilot/session.jsonl", "PostToolUse"),
+        ),
+        ("gemini", in_session("gemini/session.jsonl", "AfterTool")),
+        ("pi", in_session("pi/bridge-session.jsonl", "tool_result")),
+        (
+            "cursor",
+            in_session("cursor/session-from-docs.jsonl", "postToolUse"),
+        ),
+    ] {
+        let project = project_in_mid_turn();
+        let hook = |payload| project.time_with_payload(&["hook", "--host", host], payload);
+        hook(&prompt);
+        let before = project.events("tool_call");
+        let [hook, node] = in_turn(ROUNDS, |_| [hook(&shell), node()]);
+        assert!(
+            project.events("tool_call") >= before + ROUNDS,
+            "{host} recorded nothing"
+        );
+        let measure = format!("Shell hook of {host} / `node -e \"\"`");
+        report.time(&measure, hook, node, RECORDING);
+    }
+}
+
 pub fn long_journal(report: &mut Report) {
     let project = project_in_mid_turn();
     let before_turn = project.events("%");

@@ -34,6 +34,7 @@ type Benchmark = fn(&mut Report);
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("hook", hooks::recording),
+    ("hosts", hooks::under_every_host),
     ("journal", hooks::long_journal),
     ("output", hooks::long_output),
     ("gate", hooks::skipping_gate),

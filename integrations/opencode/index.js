@@ -69,7 +69,9 @@ class Sessions {
     const parentID = this.#known.has(id) ? undefined : (await this.#info(id))?.parentID;
     const parent = parentID ? await this.responsibleFor(parentID) : undefined;
     const session =
-      this.#known.get(id) ?? parent ?? new Session(id, this.ctx.location.directory, this.tell);
+      this.#known.get(id) ??
+      parent ??
+      new Session("opencode", id, this.ctx.location.directory, this.tell);
     this.#known.set(id, session);
     return session;
   }
@@ -126,7 +128,7 @@ async function hookTools(ctx, sessions) {
   await ctx.tool.hook("execute.before", async (call) => {
     if (UNREPORTED_TOOLS.has(call.tool)) return;
     const session = await sessions.responsibleFor(call.sessionID);
-    const reply = await session.send("execute.before", call);
+    const reply = await session.screen("execute.before", call);
     if (reply.deny) throw new Error(reply.deny);
     // The calls of one `execute` share a key, and none may clear the question about another.
     const key = keyOf(call);

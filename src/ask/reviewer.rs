@@ -11,7 +11,7 @@ use super::trust::{Identity, Server};
 use super::{Asker, Caller, Purse, few_at_a_time, record, spending};
 use crate::chat::{Error, Model, Reply, Road};
 use crate::events::{Batch, Price};
-use crate::hosts::{self, Host};
+use crate::hosts::Host;
 use crate::privacy::{Redacted, RedactedJson};
 use crate::projections::State;
 use crate::settings::reviewer::Choice;
@@ -88,14 +88,18 @@ impl Reviewer {
 fn agents_host(state: &State) -> Result<Host, String> {
     let sessions = state.turns.sessions.values();
     match sessions.max_by_key(|known| known.last_seen) {
-        Some(known) => Host::named(&known.session.host).ok_or_else(|| {
-            "this agent cannot be the reviewer; name another host or an API as `reviewer`".into()
-        }),
-        None => (Host::ALL
-            .iter()
-            .copied()
-            .find(|host| platform::find_program(host.program).is_some()))
-        .ok_or_else(|| format!("the reviewer needs one of {} on PATH", hosts::names())),
+        Some(known) => Host::that_answer()
+            .find(|it| it.id() == known.session.host)
+            .ok_or_else(|| {
+                "this agent cannot be the reviewer; name another host or an API as `reviewer`"
+                    .into()
+            }),
+        None => Host::that_answer()
+            .find(|host| platform::find_program(host.program).is_some())
+            .ok_or_else(|| {
+                let names = Vec::from_iter(Host::that_answer().map(Host::name));
+                format!("the reviewer needs one of {} on PATH", names.join(", "))
+            }),
     }
 }
 

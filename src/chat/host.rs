@@ -45,10 +45,11 @@ pub(super) fn ask(
     deadline: Instant,
 ) -> Result<String, Error> {
     let prompt = &without_mentions(prompt);
+    let answer = host.answer.ok_or(Error::HostMissing(host))?;
     let attempt = |may_bill_key| {
         let folder = tempfile::Builder::new().prefix("jev-lens-").tempdir()?;
         let folder = folder.path();
-        (host.answer)(&Run {
+        answer(&Run {
             host,
             folder,
             model,

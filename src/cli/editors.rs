@@ -39,8 +39,7 @@ pub fn plan(editors: &[Editor], named: bool, binary: &Binary) -> Result<Plan> {
                 to_offer.push(editor);
                 continue;
             }
-            // A broken editor that nobody asked about is no reason to fail.
-            Err(_) if !named && !editor.was_set_up() => continue,
+            Err(_) if editor.may_be_passed_over(named) => continue,
             Err(error) => Err(error),
             Ok(Extension::Current) if !named => Ok(None),
             Ok(Extension::Absent) => Ok(Some("install the extension".to_owned())),

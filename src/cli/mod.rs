@@ -172,6 +172,18 @@ struct HookArgs {
     /// The agent that sends the payload; by default, the payload tells
     #[arg(long, value_enum)]
     host: Option<Host>,
+    /// The hook is one repository's, and the host may run the user's as well
+    #[arg(long)]
+    project: bool,
+}
+
+impl HookArgs {
+    fn caller(&self) -> hooks::Caller {
+        hooks::Caller {
+            host: self.host,
+            is_for_project: self.project,
+        }
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -184,14 +196,14 @@ pub fn main() -> ExitCode {
     {
         hooks::run(
             HookArgs::try_parse_from(&args[1..])
-                .map(|args| args.host)
+                .map(|args| args.caller())
                 .map_err(Into::into),
         );
         return ExitCode::SUCCESS;
     }
     // Some hosts drop the arguments of a plugin's hook, and deny the tool if the command fails.
     if args.len() == 1 && calling_plugin().is_some() && !io::stdin().is_terminal() {
-        hooks::run(Ok(None));
+        hooks::run(Ok(hooks::Caller::PLUGIN));
         return ExitCode::SUCCESS;
     }
     let cli =
@@ -239,7 +251,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
             hooks::run(
                 real_dir
                     .and_then(|dir| Ok(env::set_current_dir(dir)?))
-                    .map(|()| args.host),
+                    .map(|()| args.caller()),
             );
             return Ok(ExitCode::SUCCESS);
         }

@@ -125,12 +125,22 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     }
     let in_editors = editors::plan(&args.editors(), !args.editor.is_empty(), &binary)?;
     complete &= in_editors.complete;
+    let needs_copying = binary.needs_copying();
+    if needs_copying {
+        print(paint(BOLD, "jev-lens"))?;
+        let step = "copy this binary here, where an upgrade does not move it";
+        print_steps(&[(Path::new(&binary.path), step.into())])?;
+    }
     if !targets.is_empty() {
         print_privacy(context)?;
     }
     let status = |complete: bool| ExitCode::from(u8::from(!complete));
-    if to_install.len() + in_editors.to_install.len() > 0 && !args.approves()? {
+    let has_work = needs_copying || to_install.len() + in_editors.to_install.len() > 0;
+    if has_work && !args.approves()? {
         return Ok(status(complete));
+    }
+    if needs_copying {
+        binary.copy()?;
     }
     for (target, first) in to_install {
         target.install()?;

@@ -19,7 +19,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
         match editor.extension(&binary) {
             Ok(Extension::Absent) => {}
             Ok(_) => extended.push(editor),
-            Err(_) if args.editor.is_empty() && !editor.was_set_up() => {}
+            Err(_) if editor.may_be_passed_over(!args.editor.is_empty()) => {}
             Err(error) => {
                 editors::print_heading(editor)?;
                 print_trouble(&error)?;
@@ -56,6 +56,7 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             editor.uninstall()?;
             print(format!("Removed from {}.", editor.name()))?;
         }
+        Binary::remove_unused_copy()?;
         print_paragraph(
             "Your settings, rules, key and history stay. `jev-lens login --remove` deletes the \
              key, and `jev-lens forget` a repository's history.",

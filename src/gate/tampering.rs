@@ -42,7 +42,9 @@ pub(super) fn by_command(step: &Step, cwd: &Path, place: &Place) -> Option<Patte
         _ if Host::ALL.iter().any(|host| host.program == program) => {
             (names_us || args.has("--all -a")) && args.has("disable uninstall remove rm")
         }
-        "cargo" | "brew" | "npm" => names_us && args.has("uninstall remove rm"),
+        "cargo" | "brew" | "npm" | "pnpm" | "yarn" | "bun" => {
+            names_us && args.has("uninstall remove rm")
+        }
         "pkill" | "killall" => names_us,
         "export" | "declare" => args.operands().any(switches_off),
         "unset" => args.has(SWITCHES),

@@ -5,12 +5,12 @@ use super::calls::{NOTE_PREFIX, Started};
 use super::input::TurnEnd;
 use super::record::log;
 use crate::events::{Ending, RemoteAct, Time};
+use crate::gate;
 use crate::judge::aftermath::{Aftermath, OtherHooks};
 use crate::ledger::verification;
 use crate::platform::processes::Process;
 use crate::shell::arguments::{Args, words_of};
 use crate::shell::{Script, Step, is_among};
-use crate::{gate, hosts};
 
 /// The note that the session has prompts on a schedule, which arrive as if they were typed.
 const SCHEDULED: &str = "scheduled";
@@ -110,17 +110,7 @@ pub fn leaves_git_alone(script: &Script) -> bool {
     script.opaque.is_none() && !steps.is_empty() && steps.into_iter().all(is_known_without_git)
 }
 
-/// Whether a prompt can only be a person's: no schedule sends any, and no agent or hook started the host.
-pub fn only_a_person_prompts(hook: &Hook<'_>) -> bool {
-    let signs: Vec<&str> = hosts::every(|row| row.shell_signs).collect();
-    let host = host_pid(hook).and_then(Process::find);
-    // An agent can start `jev-lens run` with any task.
-    hook.host != hosts::Host::WRAPPED
-        && !has_schedule(hook)
-        && host.is_none_or(|host| host.variables(&signs).is_empty())
-}
-
-fn has_schedule(hook: &Hook<'_>) -> bool {
+pub fn has_schedule(hook: &Hook<'_>) -> bool {
     hook.dir.get::<bool>(SCHEDULED).is_some()
 }
 
@@ -190,9 +180,12 @@ fn is_running(hook: &Hook<'_>, end: &TurnEnd, call: &mut Started) -> bool {
     }
     let own: Vec<u32> = Process::lineage().map(|it| it.pid).collect();
     let last_start = call.returned.map_or(i64::MAX, |at| at.0 + DETACHING_MS);
+    let is_detached = |process: &Process| {
+        call.detaches && process.began_ms <= last_start && is_from_shell(hook, process)
+    };
     let is_part = |process: &Process| match Some(process.parent) == host {
-        true => is_unreported,
-        false => call.detaches && process.began_ms <= last_start && is_from_shell(hook, process),
+        true => is_unreported || (!hook.host.lists_background && is_detached(process)),
+        false => is_detached(process),
     };
     let processes: Vec<Process> = Process::all()
         .filter(|it| it.may_have_begun_after(call.at.0) && !own.contains(&it.pid))
@@ -210,13 +203,21 @@ fn is_from_shell(hook: &Hook<'_>, process: &Process) -> bool {
 }
 
 /// The process that runs the session's hooks and commands. It may run other sessions' too.
-fn host_pid(hook: &Hook<'_>) -> Option<u32> {
+pub fn host_pid(hook: &Hook<'_>) -> Option<u32> {
     let program = hook.host.program;
     hook.session.pid.or_else(|| {
         let mut near = Process::lineage().take(MAX_HOOK_DEPTH);
         let host = near.find(|it| !program.is_empty() && it.name.starts_with(program));
         host.map(|host| host.pid)
     })
+}
+
+/// The process that started this hook, itself or through shells. A host that runs on Node cannot
+/// be found by its name.
+pub fn caller_pid() -> Option<u32> {
+    let mut near = Process::lineage().take(MAX_HOOK_DEPTH).skip(1);
+    let caller = near.find(|it| !is_among(&it.name, "sh bash dash zsh"));
+    caller.map(|it| it.pid)
 }
 
 fn other_hooks(hook: &Hook<'_>) -> Option<OtherHooks> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{Action, ToolUse};
+use super::input::{Action, ToolOutcome, ToolUse};
 use super::record::{locate, log};
 use super::{Hook, background, checks};
 use crate::events::{RemoteAct, Time};
@@ -37,7 +37,7 @@ pub struct Started {
     cwd: OsString,
     /// Until a journal has it.
     pub remote: Option<RemoteAct>,
-    /// It starts something that its shell does not wait for.
+    /// It starts something that is not waited for, and that the host will not list at a stop.
     pub detaches: bool,
     pub leaves_git_alone: bool,
     /// What it had running at a stop.
@@ -62,12 +62,13 @@ impl<'a> Call<'a> {
     }
 
     /// Notes its end too.
-    pub fn after(hook: &Hook<'_>, tool: &'a ToolUse) -> Self {
+    pub fn after(hook: &Hook<'_>, tool: &'a ToolUse, outcome: &ToolOutcome) -> Self {
         let mut call = Self::before(hook, tool);
         let name = call.note_name();
         if let Some(mut started) = hook.dir.get::<Started>(&name) {
             call.cwd = started.cwd.clone().into();
             (started.returned, started.remote) = (Some(Time::now()), None);
+            started.detaches |= outcome.background.is_some() && !hook.host.lists_background;
             log(hook.dir.set(&name, started.detaches.then_some(&started)));
         }
         call

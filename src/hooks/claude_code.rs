@@ -8,11 +8,11 @@ use bstr::ByteSlice;
 use serde_json::{Value, json};
 
 use super::input::{
-    Action, Background, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd,
-    answers_as_text, string_at,
+    Action, Background, BackgroundEnd, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse,
+    TurnEnd, answers_as_text, plan_as_text, string_at,
 };
-use super::transcript;
-use super::wire::Wire;
+use super::wire::{self, Wire};
+use super::{prompt, transcript};
 use crate::events::{Ending, Session};
 use crate::hosts::claude_code::HOST;
 use crate::platform;
@@ -31,6 +31,7 @@ pub const WIRE: Wire = Wire {
     parse,
     render,
     person_key: Some("systemMessage"),
+    print: wire::one_line,
 };
 
 fn parse(payload: &Value) -> Result<Option<Input>> {
@@ -86,11 +87,32 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         other => bail!("unknown event `{other}`"),
     };
     let session = session(payload, &happening);
+    let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
+    let reports = prompt::notifications(payload["prompt"].as_str().unwrap_or_default());
     Ok(Some(Input {
-        session,
-        cwd: field("/cwd").unwrap_or_else(|| ".".into()).into(),
-        happening,
+        ended: reports.filter_map(background_end).collect(),
+        ..Input::new(session, cwd, happening)
     }))
+}
+
+fn background_end(report: &str) -> Option<BackgroundEnd> {
+    let field = |tag| prompt::between(report, tag).unwrap_or_default();
+    let status = field("summary")
+        .rsplit_once("exit code ")
+        .map(|(_, status)| status.trim_end_matches(')').parse());
+    let exit = match (field("status"), status) {
+        (_, Some(Ok(status))) => Exit::from_status(Some(status)),
+        ("completed", _) => Exit::Success,
+        ("failed", _) => Exit::Failure(None),
+        // It was killed, or is reporting along the way.
+        _ => return None,
+    };
+    Some(BackgroundEnd {
+        id: field("task-id").into(),
+        exit,
+        output: None,
+        file: prompt::between(report, "output-file").map(PathBuf::from),
+    })
 }
 
 pub fn render(payload: &Value, reply: Reply) -> Option<Value> {
@@ -231,7 +253,7 @@ fn said(payload: &Value) -> Option<String> {
         .as_str()
         .or(payload["tool_input"]["plan"].as_str());
     if let Some(plan) = plan.filter(|_| response["awaitingLeaderApproval"] != true) {
-        return Some(format!("The approved plan:\n{plan}"));
+        return Some(plan_as_text(plan));
     }
     // Otherwise the host chose for a person who was away.
     let answers = response["answers"]

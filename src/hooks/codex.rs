@@ -7,13 +7,12 @@ use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::input::{
-    Action, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
+    Action, Exit, Happening, Input, Output, ToolOutcome, ToolUse, TurnEnd, plan_as_text, string_at,
 };
-use super::wire::Wire;
+use super::wire::{self, Wire};
 use super::{claude_code, transcript};
 use crate::events::{Ending, Session};
 use crate::hosts::codex::HOST;
-use crate::settings::Settings;
 
 /// How much of the transcript's end is searched: first a little, which nearly always does.
 const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
@@ -21,8 +20,9 @@ const TRANSCRIPT_TAILS: [u64; 2] = [64 << 10, 8 << 20];
 pub const WIRE: Wire = Wire {
     host: HOST,
     parse,
-    render,
+    render: claude_code::render,
     person_key: Some("systemMessage"),
+    print: wire::one_line,
 };
 
 fn parse(payload: &Value) -> Result<Option<Input>> {
@@ -54,36 +54,8 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         host: HOST.id().into(),
         ..Session::default()
     };
-    Ok(Some(Input {
-        session,
-        cwd: field("/cwd").unwrap_or_else(|| ".".into()).into(),
-        happening,
-    }))
-}
-
-/// Codex runs the tool after any reply that it does not understand, "ask" among them.
-fn render(payload: &Value, reply: Reply) -> Option<Value> {
-    let reply = match reply {
-        Reply::Ask(reason) => Reply::Deny(format!(
-            "{reason} A hook cannot ask for confirmation in Codex, so ask the user to run this."
-        )),
-        reply => reply,
-    };
-    let mut output = claude_code::render(payload, reply);
-    if let Some(notice) = waiting_notice(payload) {
-        WIRE.tell(&mut output, &notice);
-    }
-    output
-}
-
-/// Codex shows nothing while it is idle, so a verdict's line comes with the next prompt, unless
-/// the person has dealt with that verdict by then.
-fn waiting_notice(payload: &Value) -> Option<String> {
-    if payload["hook_event_name"] != "UserPromptSubmit" {
-        return None;
-    }
-    let notice = super::take_notice(&Settings::load(), payload["session_id"].as_str()?)?;
-    Some(format!("{notice} (last turn)"))
+    let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
+    Ok(Some(Input::new(session, cwd, happening)))
 }
 
 /// The files that a patch in the `apply_patch` format names.
@@ -162,7 +134,7 @@ fn with_plan(payload: &Value, prompt: String) -> String {
         string_at(payload, "/transcript_path").filter(|_| prompt == "Implement the plan.");
     let plan = transcript.and_then(|it| completed_item(&it, "type", "Plan"));
     match plan.as_ref().and_then(|it| it["text"].as_str()) {
-        Some(plan) => format!("{prompt}\n\nThe approved plan:\n{}", plan.trim()),
+        Some(plan) => format!("{prompt}\n\n{}", plan_as_text(plan.trim())),
         None => prompt,
     }
 }

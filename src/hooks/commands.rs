@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::Hook;
+use super::{Hook, prompter};
 use crate::actions::accept;
 use crate::actions::places::{Selection, Standpoint};
 use crate::display::{self, Hints};
@@ -35,6 +35,10 @@ fn run(hook: &Hook<'_>, name: &str, arguments: &str) -> Result<String> {
             Hints::SlashCommands,
         ));
     }
+    ensure!(
+        !prompter::is_nested(hook),
+        "an agent started this session, and only a person accepts work"
+    );
     let names = shlex::split(arguments).context("a quote is not closed")?;
     let names = Vec::from_iter(names.into_iter().map(PathBuf::from));
     let from = Standpoint {

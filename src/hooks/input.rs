@@ -6,11 +6,26 @@ use bstr::ByteSlice;
 use serde_json::Value;
 
 use crate::events::{Ending, Session};
+use crate::hosts::Host;
+use crate::text;
 
 pub struct Input {
     pub session: Session,
     pub cwd: PathBuf,
     pub happening: Happening,
+    /// The background commands whose end it reports besides.
+    pub ended: Vec<BackgroundEnd>,
+}
+
+impl Input {
+    pub fn new(session: Session, cwd: PathBuf, happening: Happening) -> Self {
+        Self {
+            session,
+            cwd,
+            happening,
+            ended: Vec::new(),
+        }
+    }
 }
 
 pub enum Happening {
@@ -24,6 +39,8 @@ pub enum Happening {
     },
     BeforeTool(ToolUse),
     AfterTool(ToolUse, ToolOutcome),
+    /// A message of the agent's, from a host that does not give it with the turn's end.
+    Said(String),
     TurnEnd(TurnEnd),
     /// The person typed one of our slash commands.
     Command {
@@ -44,6 +61,23 @@ pub struct ToolUse {
     /// In the host's words, such as `auto` or `bypassPermissions`.
     pub permission_mode: Option<String>,
     pub by_subagent: bool,
+}
+
+impl ToolUse {
+    /// For a host that gives a call no id. A command is then known by its text.
+    pub fn without_id(name: String, action: Action, input: &Value) -> Self {
+        Self {
+            id: match &action {
+                Action::Shell { command } => Some(text::digest(command, 16)),
+                _ => None,
+            },
+            name,
+            action,
+            input: input.clone(),
+            permission_mode: None,
+            by_subagent: false,
+        }
+    }
 }
 
 pub enum Action {
@@ -105,6 +139,21 @@ pub struct Background {
     pub id: String,
     /// Where its output goes.
     pub file: Option<PathBuf>,
+}
+
+pub struct BackgroundEnd {
+    /// As in [`Background`].
+    pub id: String,
+    pub exit: Exit,
+    /// Not redacted.
+    pub output: Option<Output>,
+    /// Where its output went.
+    pub file: Option<PathBuf>,
+}
+
+/// A plan that the person approved, as a part of the task.
+pub fn plan_as_text(plan: &str) -> String {
+    format!("The approved plan:\n{plan}")
 }
 
 /// Questions, each with the person's answer, as a part of the task.
@@ -217,6 +266,19 @@ pub enum Reply {
     Block(String),
     /// The output of a slash command, for the person alone.
     Answer(String),
+}
+
+impl Reply {
+    /// For a host that would run the tool, or wait for ever, if a hook asked a question.
+    pub fn without_asking(self, host: Host) -> Self {
+        match self {
+            Self::Ask(reason) if !host.can_ask() => Self::Deny(format!(
+                "{reason} A hook cannot ask for confirmation in {}, so ask the user to run this.",
+                host.name()
+            )),
+            reply => reply,
+        }
+    }
 }
 
 /// The string at `pointer` in a payload, unless it is empty.

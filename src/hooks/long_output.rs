@@ -8,7 +8,15 @@ use bstr::ByteSlice;
 use super::input::Output;
 
 /// The fields in which hosts put a command's output.
-const FIELDS: [&str; 5] = ["stdout", "stderr", "error", "output", "tool_response"];
+const FIELDS: [&str; 7] = [
+    "stdout",
+    "stderr",
+    "error",
+    "output",
+    "tool_response",
+    "llmContent",
+    "returnDisplay",
+];
 
 /// A host may state the exit status at the start.
 const HEAD_BYTES: usize = 1024;

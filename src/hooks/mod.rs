@@ -4,20 +4,27 @@
 
 mod agent_shell;
 mod background;
+mod bridge;
 mod calls;
 mod checkouts;
 mod checks;
 mod claude_code;
 mod codex;
 mod commands;
+mod copilot;
+mod cursor;
 mod delivery;
+mod gemini;
 pub mod input;
 mod landing;
 mod long_output;
 mod opencode;
 pub mod payload;
+mod pi;
 mod prompt;
+mod prompter;
 mod record;
+mod repeats;
 mod sharing;
 mod snapshot;
 mod transcript;
@@ -37,12 +44,14 @@ use anyhow::{Context, Result};
 
 pub use self::agent_shell::require_person;
 use self::input::{Happening, Reply};
+use self::repeats::Installation;
 use self::unrecorded::Unrecorded;
 use self::wire::Wire;
 pub use self::wrapped::WrappedTurn;
 use crate::events::{Batch, Ending, Event, JournalError, Mode, Session};
 use crate::hosts::Host;
 use crate::judge::worker;
+use crate::platform::processes::Process;
 use crate::projections::State;
 use crate::settings::Settings;
 use crate::store::{DataDir, SessionDir, Store, diagnostics, notices, spool};
@@ -54,31 +63,58 @@ const PAYLOAD_PATIENCE: Duration = Duration::from_secs(2);
 /// How long a hook waits for the journal before it spools its events instead.
 const JOURNAL_PATIENCE: Duration = Duration::from_millis(500);
 
-/// Handles the payload on standard input, which tells its own host unless the arguments name one.
-/// `host` is an error if they were wrong.
-pub fn run(host: Result<Option<Host>>) {
+/// What the command line says of the installation that a host is calling.
+pub struct Caller {
+    /// Without one, the payload tells.
+    pub host: Option<Host>,
+    pub is_for_project: bool,
+}
+
+impl Caller {
+    /// Claude Code's plugin names no host, since several load it.
+    pub const PLUGIN: Self = Self {
+        host: None,
+        is_for_project: false,
+    };
+
+    fn installation(&self) -> Installation {
+        match self.host {
+            _ if self.is_for_project => Installation::Project,
+            Some(_) => Installation::User,
+            None => Installation::Plugin,
+        }
+    }
+}
+
+/// Handles the payload on standard input. `caller` is an error if the arguments were wrong.
+pub fn run(caller: Result<Caller>) {
     diagnostics::log_panics();
     let _ = panic::catch_unwind(AssertUnwindSafe(|| {
         let settings = Settings::load();
         diagnostics::start(&settings.data_dir);
-        if let Err(error) = host.and_then(|host| respond(&settings, host)) {
+        if let Err(error) = caller.and_then(|caller| respond(&settings, &caller)) {
             tracing::error!("hook: {error:#}");
         }
     }));
 }
 
-fn respond(settings: &Settings, host: Option<Host>) -> Result<()> {
+fn respond(settings: &Settings, caller: &Caller) -> Result<()> {
     let payload = payload::read(PAYLOAD_PATIENCE);
     if settings.is_off() || platform::env_var("JEV_HOOKS_DISABLE").is_some_and(|value| value == "1")
     {
         return Ok(());
     }
     let payload = payload?;
-    let wire = Wire::of(host.unwrap_or_else(|| Host::of(&payload)));
+    let named = caller.host.map(|host| host.or_its_guest(&payload));
+    let wire = Wire::of(named.unwrap_or_else(|| Host::of(&payload)));
     let Some(input) = (wire.parse)(&payload)? else {
         return Ok(());
     };
     let hook = Hook::new(settings, wire.host, input.session, input.cwd);
+    if is_nothing_new(&hook, caller, &input.happening) {
+        return Ok(());
+    }
+    inherit_route(&hook);
     // Every host shows a line at a prompt of the person's.
     let is_prompt = matches!(&input.happening, Happening::Prompt { text } if !text.is_empty());
     let is_stop =
@@ -93,16 +129,29 @@ fn respond(settings: &Settings, host: Option<Host>) -> Result<()> {
         hook.unrecorded.all_failed(&error);
         Reply::Nothing
     });
+    if hook.mode != Mode::Off {
+        for end in input.ended {
+            checks::ended_in_background(&hook, end);
+        }
+    }
     let unrecorded = is_work
         .then(|| hook.unrecorded.flag(&hook.session.id))
         .flatten();
     // A line that comes with text for the agent may be passed on with it.
     let may_tell = hook.mode != Mode::Off && reply == Reply::Nothing;
     let may_warn = is_prompt && may_tell;
-    let mut output = match reply {
+    let mut output = match reply.without_asking(hook.host) {
         Reply::Watch(_) if !hook.host.shows_notices => None,
         reply => (wire.render)(&payload, reply),
     };
+    // Where nothing shows while the host is idle, a verdict's line comes with the next prompt.
+    if is_prompt
+        && !hook.host.shows_notices
+        && wire.person_key.is_some()
+        && let Some(notice) = take_notice(settings, &hook.session.id)
+    {
+        wire.tell(&mut output, &format!("{notice} (last turn)"));
+    }
     if may_warn {
         for line in warnings::broken_settings(&hook)
             .into_iter()
@@ -112,12 +161,34 @@ fn respond(settings: &Settings, host: Option<Host>) -> Result<()> {
         }
     }
     let is_explained = hook.journal_fault.get().is_some();
-    if let Some(line) = unrecorded.filter(|_| may_tell && (is_prompt || is_stop) && !is_explained) {
-        wire.tell(&mut output, &line);
+    if let Some(why) = unrecorded.filter(|_| may_tell && (is_prompt || is_stop) && !is_explained) {
+        wire.tell(&mut output, &format!("jev-lens: {why}"));
     }
     output.map_or(Ok(()), |output| {
-        writeln!(io::stdout(), "{output}").context("cannot reply")
+        writeln!(io::stdout(), "{}", (wire.print)(output)).context("cannot reply")
     })
+}
+
+/// A worker inherits our variables. Without the host's route to its model, it would send the code
+/// for review to the host's vendor, though the person uses a provider of their own.
+fn inherit_route(hook: &Hook<'_>) {
+    let names = hook.host.route_variables;
+    let host = hook.session.pid.filter(|_| !names.is_empty());
+    if let Some(host) = host.and_then(Process::find) {
+        for (name, value) in host.environment(names) {
+            // SAFETY: the hook has started no thread yet.
+            unsafe { std::env::set_var(name, value) };
+        }
+    }
+}
+
+/// Whether it is only our own block coming back, or what another installation has reported.
+fn is_nothing_new(hook: &Hook<'_>, caller: &Caller, happening: &Happening) -> bool {
+    let is_echo = matches!(happening, Happening::Prompt { text }
+        if hook.host.echoes_blocks && checks::is_own_block(text));
+    // Nothing is stored for a place that is off, or may be meant to be.
+    let is_on = hook.mode != Mode::Off && (hook.store.is_some() || !hook.settings.may_be_off);
+    is_echo || (is_on && repeats::is_repeat(hook, caller.installation(), happening))
 }
 
 fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
@@ -143,7 +214,9 @@ fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
         Happening::Prompt { text } => record::prompt(hook, &text),
         Happening::BeforeTool(tool) => record::before_tool(hook, &tool),
         Happening::AfterTool(tool, outcome) => record::after_tool(hook, &tool, &outcome),
+        Happening::Said(message) => record::said(hook, &message),
         Happening::TurnEnd(mut end) => {
+            end.message = end.message.or_else(|| record::take_said(hook));
             end.after_block |= !hook.host.can_block;
             record::turn_end(hook, &end)
         }

@@ -1,29 +1,22 @@
-//! The payloads and replies of our bridge plugin for OpenCode, `integrations/opencode`.
-//!
-//! A payload wraps OpenCode's own object, as `data`, in what only the bridge can know: the
-//! directory, and the top-level session that a subagent's work belongs to.
+//! The payloads of our bridge plugin for OpenCode, `integrations/opencode`. A subagent's work
+//! comes under the top-level session that it belongs to.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::bridge;
 use super::codex::patched_paths;
 use super::input::{
-    Action, Background, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd,
+    Action, Background, Exit, Happening, Input, Output, ToolOutcome, ToolUse, TurnEnd,
     answers_as_text, string_at,
 };
 use super::wire::Wire;
-use crate::events::{Ending, Session};
+use crate::events::Ending;
 use crate::hosts::opencode::HOST;
-use crate::privacy::Redacted;
 
-pub const WIRE: Wire = Wire {
-    host: HOST,
-    parse,
-    render,
-    person_key: Some("tell"),
-};
+pub const WIRE: Wire = bridge::wire(HOST, parse);
 
 fn parse(payload: &Value) -> Result<Option<Input>> {
     let field = |pointer| string_at(payload, pointer);
@@ -46,34 +39,11 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         other => bail!("unknown event `{other}`"),
     };
     // The plugin runs in a shared service, whose tmux pane is not the session's.
-    let session = Session {
-        id: field("/session/id").unwrap_or_default(),
-        host: HOST.id().into(),
-        name: field("/session/title").map(Redacted::from),
-        pid: payload["pid"].as_u64().and_then(|pid| pid.try_into().ok()),
-        tmux: None,
-    };
-    let mut cwd = PathBuf::from(field("/cwd").unwrap_or_else(|| ".".into()));
+    let mut input = bridge::input(HOST, payload, happening);
     if payload["data"]["tool"] == "shell" {
-        cwd.extend(field("/data/input/workdir"));
+        input.cwd.extend(field("/data/input/workdir"));
     }
-    Ok(Some(Input {
-        session,
-        cwd,
-        happening,
-    }))
-}
-
-fn render(_payload: &Value, reply: Reply) -> Option<Value> {
-    Some(match reply {
-        Reply::Nothing => return None,
-        Reply::Tell(line) | Reply::Answer(line) => json!({ "tell": line }),
-        Reply::Inform { agent, person } => json!({ "inform": agent, "tell": person }),
-        Reply::Watch(path) => json!({ "watch": path.to_string_lossy() }),
-        Reply::Ask(reason) => json!({ "ask": reason }),
-        Reply::Deny(reason) => json!({ "deny": reason }),
-        Reply::Block(reason) => json!({ "block": reason }),
-    })
+    Ok(Some(input))
 }
 
 /// `opencode run` puts quotes around an argument that has a space.

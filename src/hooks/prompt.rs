@@ -15,9 +15,10 @@ const MAX_CHARS_READ: usize = 2 * MAX_CHARS;
 const NOTIFICATION: &str = "<task-notification>";
 
 /// Hosts wrap their own text in these.
-const MACHINE_TAGS: [&str; 11] = [
+const MACHINE_TAGS: [&str; 12] = [
     "task-notification",
     "system-reminder",
+    "system_notification",
     "command-name",
     "command-message",
     "command-args",
@@ -103,7 +104,7 @@ pub fn between<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(rest.split_once(&format!("</{tag}>"))?.0.trim())
 }
 
-fn without_spans(mut text: &str, open: &str, close: &str) -> String {
+pub fn without_spans(mut text: &str, open: &str, close: &str) -> String {
     let mut kept = String::new();
     while let Some((before, after)) = text
         .split_once(open)

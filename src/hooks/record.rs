@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::input::{Action, Exit, Reply, ToolOutcome, ToolUse, TurnEnd};
 use super::snapshot::{SNAPSHOT_DEADLINE, snapshot};
-use super::{Hook, background, calls, checkouts, checks, delivery, prompt, sharing};
+use super::{Hook, background, calls, checkouts, checks, delivery, prompt, prompter, sharing};
 use crate::events::{
     Batch, Ending, Mode, Note, Origin, RemoteAct, SessionStart, Stop, TaskAdded, Time, ToolCall,
 };
@@ -21,6 +21,7 @@ use crate::{git, ledger, platform, text, tracking};
 
 const MAX_FILES_A_CALL: usize = 100;
 const MESSAGE_CHARS: usize = 6000;
+const SAID: &str = "said";
 
 pub fn session_start(hook: &Hook<'_>, mid_work: bool) -> Result<Reply> {
     hook.dir.create()?;
@@ -62,7 +63,7 @@ pub fn prompt(hook: &Hook<'_>, raw: &str) -> Result<Reply> {
         origin,
         text,
         began: Time::now(),
-        asks_to_land: prompt::asks_to_land(raw) && background::only_a_person_prompts(hook),
+        asks_to_land: prompt::asks_to_land(raw) && prompter::is_a_person(hook),
         cwd: hook.cwd.clone().into(),
     };
     log(hook.dir.note_work());
@@ -77,7 +78,6 @@ pub fn prompt(hook: &Hook<'_>, raw: &str) -> Result<Reply> {
         hook.record(store, &batch)
     });
     hook.dir.set_open_turn(Some(&turn))?;
-    checks::ended_in_background(hook, Some(raw));
     delivery::with_prompt(hook)
 }
 
@@ -106,7 +106,7 @@ pub fn after_tool(hook: &Hook<'_>, tool: &ToolUse, outcome: &ToolOutcome) -> Res
     if let Some(said) = &outcome.said {
         return add_to_task(hook, said);
     }
-    let call = calls::Call::after(hook, tool);
+    let call = calls::Call::after(hook, tool, outcome);
     let reached = call.checkouts(hook).into_iter();
     let mut written: BTreeMap<PathBuf, Vec<RepoPath>> =
         reached.map(|it| (it, Vec::new())).collect();
@@ -218,7 +218,7 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
         return Ok(Reply::Nothing);
     }
     if !end.background_tasks {
-        checks::ended_in_background(hook, None);
+        checks::settle_background(hook);
     }
     let (checked, reply) = checks::at_stop(hook, end).unwrap_or_else(|error| {
         tracing::error!("the stop check failed: {error:#}");
@@ -232,10 +232,7 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
     let aftermath = left.aftermath(hook, rest.since);
     log(hook.dir.begin_rest(&rest));
     log(checkouts::before_stop(hook, end));
-    let message = end
-        .message
-        .as_deref()
-        .map(|message| Redacted::new(text::tail(message, 16 * MESSAGE_CHARS)).tail(MESSAGE_CHARS));
+    let message = end.message.as_deref().map(kept_of_message);
     let claims = Vec::from_iter(
         message
             .as_deref()
@@ -297,6 +294,25 @@ pub fn turn_end(hook: &Hook<'_>, end: &TurnEnd) -> Result<Reply> {
         _ => {}
     }
     Ok(reply)
+}
+
+fn kept_of_message(message: &str) -> Redacted {
+    Redacted::new(text::tail(message, 16 * MESSAGE_CHARS)).tail(MESSAGE_CHARS)
+}
+
+/// Keeps the agent's message for the end of its turn, if that is still to come.
+pub fn said(hook: &Hook<'_>, message: &str) -> Result<Reply> {
+    if hook.dir.open_turn().is_some() && hook.store.is_some() {
+        hook.dir.set(SAID, Some(&kept_of_message(message)))?;
+    }
+    Ok(Reply::Nothing)
+}
+
+/// What [`said`] has kept, once.
+pub fn take_said(hook: &Hook<'_>) -> Option<String> {
+    let said = hook.dir.get::<Redacted>(SAID)?;
+    log(hook.dir.set::<Redacted>(SAID, None));
+    Some(said.into())
 }
 
 fn tool_call(

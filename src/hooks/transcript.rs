@@ -4,6 +4,11 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use bstr::ByteSlice;
+use serde_json::Value;
+
+const LAST_LINES_BYTES: u64 = 256 << 10;
+
 /// At most the last `bytes` of the file. Its first line may be cut.
 pub fn tail(path: &Path, bytes: u64) -> Option<Vec<u8>> {
     let length = path.metadata().ok().filter(|file| file.is_file())?.len();
@@ -12,4 +17,12 @@ pub fn tail(path: &Path, bytes: u64) -> Option<Vec<u8>> {
         .ok()?;
     file.read_to_end(&mut tail).ok()?;
     Some(tail)
+}
+
+/// The last line near the end that holds `text` and is `wanted`.
+pub fn last_line(path: &Path, text: &str, wanted: impl Fn(&Value) -> bool) -> Option<Value> {
+    let tail = tail(path, LAST_LINES_BYTES)?;
+    let lines = tail.lines().rev().filter(|line| line.contains_str(text));
+    let mut lines = lines.filter_map(|line| serde_json::from_slice(line).ok());
+    lines.find(wanted)
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::input::{Action, Exit, Happening, Input, ToolOutcome, ToolUse, TurnEnd, string_at};
-use super::wire::Wire;
+use super::wire::{self, Wire};
 use crate::events::{Ending, Session};
 use crate::hosts::{self, Host};
 
@@ -18,6 +18,7 @@ pub const WIRE: Wire = Wire {
     parse,
     render: |_, _| None,
     person_key: None,
+    print: wire::one_line,
 };
 
 fn parse(payload: &Value) -> Result<Option<Input>> {
@@ -45,11 +46,8 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         ..Session::default()
     };
     let cwd = first(&["/cwd", "/workspace_roots/0", "/workspaceRoot"]).map(PathBuf::from);
-    Ok(Some(Input {
-        session,
-        cwd: cwd.or_else(hosts::project_dir).unwrap_or(".".into()),
-        happening,
-    }))
+    let cwd = cwd.or_else(hosts::project_dir).unwrap_or(".".into());
+    Ok(Some(Input::new(session, cwd, happening)))
 }
 
 /// A tool call that proves nothing, and opens the turn if no prompt has.

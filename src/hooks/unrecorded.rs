@@ -61,7 +61,7 @@ impl Unrecorded {
     }
 
     /// Withdraws the green wherever recording failed, and flags a gap where events were lost.
-    /// Returns the line that tells the person.
+    /// Returns what to tell the person.
     pub fn flag(&self, session_id: &str) -> Option<String> {
         let mut line = None;
         for Attempt {
@@ -76,7 +76,7 @@ impl Unrecorded {
             }
             store.withdraw_green();
             line = Some(format!(
-                "jev-lens: this turn could not be recorded ({cause}), so it has no verdict. \
+                "this turn could not be recorded ({cause}), so it has no verdict. \
                  Its work stays pending. Check that {} is writable and has room.",
                 text::one_line(&store.data.0.to_string_lossy())
             ));

@@ -4,10 +4,18 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::input::{Input, Reply};
-use super::{claude_code, codex, opencode, unknown};
+use super::{claude_code, codex, copilot, cursor, gemini, opencode, pi, unknown};
 use crate::hosts::Host;
 
-const WIRES: [Wire; Host::ALL.len()] = [claude_code::WIRE, codex::WIRE, opencode::WIRE];
+const WIRES: [Wire; Host::ALL.len()] = [
+    claude_code::WIRE,
+    codex::WIRE,
+    opencode::WIRE,
+    copilot::WIRE,
+    gemini::WIRE,
+    pi::WIRE,
+    cursor::WIRE,
+];
 
 pub struct Wire {
     pub host: Host,
@@ -16,6 +24,12 @@ pub struct Wire {
     pub render: fn(&Value, Reply) -> Option<Value>,
     /// The key of a reply whose text the person sees and the model does not.
     pub person_key: Option<&'static str>,
+    pub print: fn(Value) -> String,
+}
+
+/// How nearly every host takes a reply.
+pub fn one_line(output: Value) -> String {
+    output.to_string()
 }
 
 impl Wire {

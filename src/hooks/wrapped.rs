@@ -47,7 +47,7 @@ impl<'a> WrappedTurn<'a> {
             }
         }
         match hook.unrecorded.flag(&hook.session.id) {
-            Some(line) => anyhow::bail!("{}", line.trim_start_matches("jev-lens: ")),
+            Some(why) => anyhow::bail!(why),
             None => Ok(()),
         }
     }

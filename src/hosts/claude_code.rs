@@ -15,6 +15,7 @@ pub const HOST: Host = Host(&Row {
     // Earlier releases load none of a plugin's hooks if one is for the `Interrupt` event.
     least_version: Some(Version([2, 1, 257])),
     sent,
+    shares_hooks: false,
     // Its IDE extensions set `CLAUDECODE` in the person's own terminals too.
     shell_signs: &["CLAUDE_CODE_CHILD_SESSION"],
     shell_tools: &["Bash", "Monitor", "PowerShell"],
@@ -34,6 +35,8 @@ pub const HOST: Host = Host(&Row {
     asks: Asks::Always,
     shows_notices: true,
     can_block: true,
+    echoes_blocks: false,
+    can_inform: true,
     lists_background: true,
     hooks_lead_sessions: true,
     session_variables: &[
@@ -46,12 +49,13 @@ pub const HOST: Host = Host(&Row {
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
     ],
+    route_variables: &[],
     billing_variables: &["ANTHROPIC_API_KEY"],
     // There is no login to bill, and the key is for the person's own gateway.
     is_set_up_for_key: |failure| {
         failure.contains("Not logged in") && platform::env_var("ANTHROPIC_BASE_URL").is_some()
     },
-    answer,
+    answer: Some(answer),
 });
 
 /// Many agents imitate its payloads, so it is told by lacking what they add.

@@ -13,6 +13,7 @@ pub const HOST: Host = Host(&Row {
     program: "codex",
     least_version: None,
     sent,
+    shares_hooks: false,
     shell_signs: &[
         "CODEX_THREAD_ID",
         "CODEX_SANDBOX",
@@ -30,13 +31,16 @@ pub const HOST: Host = Host(&Row {
     asks: Asks::Never,
     shows_notices: false,
     can_block: true,
+    echoes_blocks: false,
+    can_inform: true,
     lists_background: false,
     hooks_lead_sessions: true,
     session_variables: &["CODEX_THREAD_ID"],
+    route_variables: &[],
     billing_variables: &["CODEX_API_KEY", "OPENAI_API_KEY"],
     // A provider in its config names the variable.
     is_set_up_for_key: |failure| failure.contains("Missing environment variable"),
-    answer,
+    answer: Some(answer),
 });
 
 /// Codex has no one switch for its tools. With its model catalogue, these remove them all.

@@ -4,7 +4,11 @@
 
 pub mod claude_code;
 pub mod codex;
+pub mod copilot;
+pub mod cursor;
+pub mod gemini;
 pub mod opencode;
+pub mod pi;
 mod run;
 mod version;
 
@@ -30,6 +34,8 @@ pub struct Row {
     pub least_version: Option<Version>,
     /// Whether it sent a hook's payload. A nested agent inherits variables, so they prove little.
     sent: fn(&Value) -> bool,
+    /// Whether other agents run the hooks that are installed for it, with payloads of their own.
+    shares_hooks: bool,
 
     /// Variables that are set in its agent's shell, and never in a person's.
     pub shell_signs: &'static [&'static str],
@@ -58,6 +64,10 @@ pub struct Row {
     pub shows_notices: bool,
     /// Whether a hook can send the agent back to work at a stop.
     pub can_block: bool,
+    /// Whether the reason for that then arrives as if the person had typed it.
+    pub echoes_blocks: bool,
+    /// Whether a hook can add text for the agent to a prompt.
+    pub can_inform: bool,
     /// Whether a stop names the agent's commands that are still running.
     pub lists_background: bool,
     /// Whether it starts every hook as the leader of a process session, and no server so.
@@ -65,12 +75,14 @@ pub struct Row {
 
     /// Variables that would tie a program that we start to the session whose hook started us.
     pub session_variables: &'static [&'static str],
+    /// Variables that say where its model is, and that it keeps from hooks. None may hold a key.
+    pub route_variables: &'static [&'static str],
     /// Variables whose key it would bill in place of the person's login.
     pub billing_variables: &'static [&'static str],
     /// Whether, given how it failed without them, the person has plainly set it up to use one.
     pub is_set_up_for_key: fn(&str) -> bool,
-    /// Has its model answer a prompt, with no tools.
-    pub answer: fn(&Run<'_>) -> io::Result<String>,
+    /// Has its model answer a prompt, if it is known how to take all its tools away.
+    pub answer: Option<fn(&Run<'_>) -> io::Result<String>>,
 }
 
 /// Whether a hook can have the person confirm a tool call.
@@ -88,7 +100,8 @@ const UNKNOWN: Row = Row {
     program: "",
     least_version: None,
     sent: |_| false,
-    shell_signs: &["COPILOT_AGENT_SESSION_ID"],
+    shares_hooks: false,
+    shell_signs: &[],
     shell_tools: &[],
     project_variable: None,
     config: ("", PathBuf::new),
@@ -101,16 +114,27 @@ const UNKNOWN: Row = Row {
     asks: Asks::Never,
     shows_notices: false,
     can_block: false,
+    echoes_blocks: false,
+    can_inform: false,
     lists_background: false,
     hooks_lead_sessions: false,
     session_variables: &[],
+    route_variables: &[],
     billing_variables: &[],
     is_set_up_for_key: |_| false,
-    answer: |_| Err(io::ErrorKind::NotFound.into()),
+    answer: None,
 };
 
 impl Host {
-    pub const ALL: &'static [Self] = &[claude_code::HOST, codex::HOST, opencode::HOST];
+    pub const ALL: &'static [Self] = &[
+        claude_code::HOST,
+        codex::HOST,
+        opencode::HOST,
+        copilot::HOST,
+        gemini::HOST,
+        pi::HOST,
+        cursor::HOST,
+    ];
 
     /// Stands for any other agent that runs our hooks, as several load Claude Code's plugins.
     pub const UNKNOWN: Self = Self(&UNKNOWN);
@@ -132,6 +156,19 @@ impl Host {
     pub fn of(payload: &Value) -> Self {
         let sender = Self::ALL.iter().find(|host| (host.sent)(payload));
         sender.copied().unwrap_or(Self::UNKNOWN)
+    }
+
+    /// Who sent `payload` to a hook that was installed for this host.
+    pub fn or_its_guest(self, payload: &Value) -> Self {
+        match self.shares_hooks && !(self.sent)(payload) {
+            true => Self::UNKNOWN,
+            false => self,
+        }
+    }
+
+    /// The hosts whose model can be asked.
+    pub fn that_answer() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|it| it.answer.is_some())
     }
 
     /// Its name in the journal and on the command line.
@@ -198,7 +235,7 @@ impl clap::ValueEnum for Host {
 
 /// One list of every row, joined.
 pub fn every(list: fn(&Row) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    let hosts = Host::ALL.iter().chain([&Host::UNKNOWN, &Host::WRAPPED]);
+    let hosts = Host::ALL.iter().chain([&Host::WRAPPED]);
     hosts.flat_map(move |host| list(host)).copied()
 }
 

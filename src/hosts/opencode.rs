@@ -1,12 +1,11 @@
 //! OpenCode's row.
 
 use std::io;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::{Asks, Host, Row, Run, Version};
-use crate::platform::{self, bounded};
+use crate::platform;
 
 pub const HOST: Host = Host(&Row {
     id: "opencode",
@@ -15,7 +14,12 @@ pub const HOST: Host = Host(&Row {
     // The 1.x releases have another plugin interface.
     least_version: Some(Version([2, 2, 0])),
     // The payload is our own plugin's.
-    sent: |payload| payload["event"].is_string() && payload["session"]["id"].is_string(),
+    sent: |payload| {
+        payload["event"].is_string()
+            && payload["session"]["id"].is_string()
+            && payload["bridge"] != "pi"
+    },
+    shares_hooks: false,
     shell_signs: &["OPENCODE"],
     shell_tools: &["shell"],
     project_variable: None,
@@ -31,17 +35,19 @@ pub const HOST: Host = Host(&Row {
     asks: Asks::Sometimes,
     shows_notices: true,
     can_block: true,
+    echoes_blocks: false,
+    can_inform: true,
     lists_background: true,
     hooks_lead_sessions: false,
     session_variables: &[],
+    route_variables: &[],
     // A key only makes a provider available. The model that is chosen decides who is billed.
     billing_variables: &[],
     is_set_up_for_key: |_| false,
-    answer,
+    answer: Some(answer),
 });
 
 const AGENT: &str = "jev-lens-proposal";
-const CLEANUP_PATIENCE: Duration = Duration::from_secs(30);
 
 /// The shared service would keep its own environment, in which jev-lens is on.
 fn answer(run: &Run<'_>) -> io::Result<String> {
@@ -57,10 +63,7 @@ fn answer(run: &Run<'_>) -> io::Result<String> {
     let mut opencode = standalone(&["run", "--session", &session]);
     opencode.args(["--agent", AGENT, "--title", AGENT]);
     let answer = run.answer(&mut opencode);
-    let mut forget = standalone(&["session", "delete", &session]);
-    if bounded::run(&mut forget, "", Instant::now() + CLEANUP_PATIENCE).is_err() {
-        tracing::warn!("OpenCode may have kept the session {session}");
-    }
+    run.forget(&session, &mut standalone(&["session", "delete", &session]));
     answer
 }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::Host;
 use crate::platform::bounded;
@@ -15,6 +15,8 @@ const OWN_VARIABLES: [&str; 4] = [
     "TMUX_PANE",
     "TYPESAFE_API_KEY",
 ];
+
+const CLEANUP_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Run<'a> {
     pub host: Host,
@@ -42,6 +44,19 @@ impl Run<'_> {
             command.env_remove(name);
         }
         command
+    }
+
+    /// A random UUID, for a session that is to be deleted afterwards.
+    pub(super) fn session_id() -> String {
+        let hex = |digits| format!("{:032x}", fastrand::u128(..))[..digits].to_owned();
+        format!("{}-{}-4{}-a{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12))
+    }
+
+    /// Runs `command`, by which the host deletes `session`.
+    pub(super) fn forget(&self, session: &str, command: &mut Command) {
+        if bounded::run(command, "", Instant::now() + CLEANUP_PATIENCE).is_err() {
+            tracing::warn!("{} may have kept the session {session}", self.host.name());
+        }
     }
 
     /// What `command` prints, given the model's name and the prompt.

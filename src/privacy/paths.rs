@@ -26,7 +26,8 @@ const SSH_KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519";
 /// Runs of components, anywhere in a path.
 const SECRET_PLACES: &str = "/.ssh/ /.aws/ /.gnupg/ /.gpg/ /.azure/ /.kube/ /.config/gcloud/ \
                              /.config/typesafe/ /jev-lens/keys/ /.config/gh/hosts.yml/ /.codex/auth.json/ \
-                             /opencode/auth.json/ /.local/share/keyrings/ /.password-store/";
+                             /opencode/auth.json/ /.pi/agent/auth.json/ /.gemini/oauth_creds.json/ \
+                             /.copilot/config.json/ /.local/share/keyrings/ /.password-store/";
 /// Projects keep both credentials and the code that handles them under these names.
 const MIXED_PLACES: &str = "/secrets/ /.secrets/ /.docker/ /library/keychains/";
 
@@ -35,7 +36,11 @@ const GUARDED_NAMES: &str = ".gitconfig authorized_keys known_hosts .profile .ba
                              .zlogin .zlogout config.fish .mcp.json opencode.json opencode.jsonc";
 const GUARDED_PLACES: &str = "/.git/ /.docker/ /.claude/settings/ /.claude/hooks/ \
                               /.codex/config.toml/ /.codex/hooks.json/ /.opencode/plugin/ \
-                              /.opencode/plugins/ /.config/jev-lens/ /.jev/config.yaml/";
+                              /.opencode/plugins/ /.copilot/settings.json/ /.copilot/hooks/ \
+                              /.copilot/mcp-config.json/ /.github/copilot/ /.github/hooks/ \
+                              /.github/mcp.json/ /.gemini/settings.json/ /.pi/settings.json/ \
+                              /.pi/extensions/ /.pi/agent/settings.json/ /.pi/agent/extensions/ \
+                              /.cursor/hooks.json/ /.cursor/mcp.json/ /.config/jev-lens/ /.jev/config.yaml/";
 
 /// How carefully the file or directory at `path`, absolute or relative, must be treated.
 pub fn sensitivity(path: &str) -> Option<Sensitivity> {

@@ -46,10 +46,11 @@ fn choice(value: &str) -> Result<Option<Choice>, String> {
             Ok(Some(Choice::Api(value.to_owned())))
         }
         "agent" => Ok(Some(Choice::Agent)),
-        name => Host::named(name)
+        name => Host::that_answer()
+            .find(|host| host.id() == name)
             .map(|host| Some(Choice::Host(host)))
             .ok_or_else(|| {
-                let hosts: Vec<&str> = Host::ALL.iter().map(|host| host.id()).collect();
+                let hosts: Vec<&str> = Host::that_answer().map(Host::id).collect();
                 let hosts = hosts.join(", ");
                 format!("off, agent, {hosts}, or a URL such as http://localhost:11434/v1")
             }),

@@ -6,18 +6,30 @@ use include_dir::{Dir, DirEntry, include_dir};
 use serde_json::Value;
 
 use super::Binary;
+use crate::hosts::Host;
 
 static INTEGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/integrations");
 static EXTENSION: Dir = include_dir!("$CARGO_MANIFEST_DIR/editors/vscode");
 
 pub const MARKETPLACE: &str = include_str!("../../.claude-plugin/marketplace.json");
-pub const CODEX_HOOKS: &str = include_str!("../../integrations/codex/hooks.json");
 
 pub type Files = Vec<(PathBuf, String)>;
 
 /// The files under `integrations/<folder>`, by their paths below it, made to call `binary`.
 pub fn files(folder: &str, binary: &Binary) -> Files {
     below(&INTEGRATIONS, folder, Some(binary))
+}
+
+/// The files of a host's bridge, with those that all bridges share.
+pub fn bridge(host: Host, binary: &Binary) -> Files {
+    [files(host.id(), binary), files("bridge", binary)].concat()
+}
+
+/// The text of a host's `hooks.json`.
+pub fn hooks(host: Host, binary: &Binary) -> String {
+    let mut files = files(host.id(), binary).into_iter();
+    let hooks = files.find(|(path, _)| path == Path::new("hooks.json"));
+    hooks.expect("the host has command hooks").1
 }
 
 /// The files of the VS Code extension.

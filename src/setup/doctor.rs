@@ -46,6 +46,13 @@ pub fn examine(
         );
         checks.push(("hosts", Check::warn("NO_HOST", "none was found", remedy)));
     }
+    if Path::new(&binary.path).exists() && binary.needs_copying() {
+        let message = format!("the hooks call a copy of another version, {}", binary.path);
+        checks.push((
+            "hosts",
+            Check::warn("OUTDATED", message, "run `jev-lens setup`"),
+        ));
+    }
     checks.extend(unknown_host(&data).map(|check| ("hosts", check)));
     checks.extend(Editor::found().map(|editor| ("editor", editor.inspect(binary))));
     if let Some(root) = root {

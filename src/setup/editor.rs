@@ -137,9 +137,9 @@ impl Editor {
         Receipt::delete(&self.receipt_name())
     }
 
-    /// Whether `setup` ever installed the extension here.
-    pub fn was_set_up(self) -> bool {
-        Receipt::load(&self.receipt_name()).is_some()
+    /// A broken editor is no reason to fail, unless it `is_named` or `setup` has installed there.
+    pub fn may_be_passed_over(self, is_named: bool) -> bool {
+        !is_named && Receipt::load(&self.receipt_name()).is_none()
     }
 
     fn receipt_name(self) -> PathBuf {

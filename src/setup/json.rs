@@ -9,12 +9,32 @@ use serde_json::Value;
 
 use super::config_file;
 
+/// JSON with comments, and nothing looser: our entries would be lost in what a host cannot read.
+const COMMENTED: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_extended_string_escapes: false,
+    allow_non_finite_numbers: false,
+};
+
 /// Lets `change` edit the top-level object of `text`. Blank text counts as an empty object.
 pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+    if !text.trim().is_empty() {
+        serde_json::from_str::<Value>(text).context("it is not valid JSON")?;
+    }
+    edit_commented(text, change)
+}
+
+/// As [`edit`], for a file in which the host allows comments.
+pub fn edit_commented(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
     let source = if text.trim().is_empty() { "{}\n" } else { text };
-    // The hosts read strict JSON, and so must we: our entries would be lost in anything else.
-    serde_json::from_str::<Value>(source).context("it is not valid JSON")?;
-    let root = CstRootNode::parse(source, &ParseOptions::default())?;
+    let root = CstRootNode::parse(source, &COMMENTED).context("it is not valid JSON")?;
     change(&root.object_value().context("it is not a JSON object")?)?;
     let edited = root.to_string();
     Ok(if edited == source {
@@ -27,7 +47,15 @@ pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result
 /// The file's value, or null if it has none.
 pub fn read(path: &Path) -> Value {
     let text = config_file::read_body(path).unwrap_or_default();
-    serde_json::from_str(&text).unwrap_or_default()
+    let root = CstRootNode::parse(&text, &COMMENTED).ok();
+    root.and_then(|it| it.to_serde_value()).unwrap_or_default()
+}
+
+/// Removes the object under `name`, if nothing is left in it.
+pub fn prune(parent: &CstObject, name: &str) {
+    if (parent.object_value(name)).is_some_and(|it| it.properties().is_empty()) {
+        remove(parent, name);
+    }
 }
 
 /// The object under `name`, created if need be.

@@ -5,6 +5,7 @@
 //! remembers what the edits cannot tell afterwards. A host is run only to ask its version.
 
 mod assets;
+mod binary;
 mod check;
 mod config_file;
 pub mod doctor;
@@ -17,8 +18,9 @@ pub mod reviewer;
 mod target;
 pub mod vsix;
 
+pub use binary::Binary;
 pub use check::{Check, Status};
 pub use config_file::Uneditable;
 pub use editor::{Editor, Extension};
 pub use hosts::{check_version, is_present};
-pub use target::{Binary, Target};
+pub use target::Target;

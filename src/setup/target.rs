@@ -1,45 +1,17 @@
 //! Installing into one target, uninstalling from it, and inspecting it.
 
-use std::borrow::Cow;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use super::binary::Binary;
 use super::check::Check;
 use super::config_file::{Edit, Uneditable};
 use super::folder::Folder;
 use super::hosts::{self, Layout};
 use super::receipt::Receipt;
 use crate::hosts::Host;
-use crate::platform;
-
-/// The executable that the hosts are to call.
-pub struct Binary {
-    pub path: String,
-    pub on_path: bool,
-}
-
-impl Binary {
-    pub fn current() -> Result<Self> {
-        let real = env::current_exe()?.canonicalize()?;
-        // A package manager's link survives upgrades, while the file behind it moves.
-        let link = platform::find_program("jev-lens");
-        let link = link.filter(|link| link.canonicalize().is_ok_and(|path| path == real));
-        let path = link.as_ref().unwrap_or(&real).to_str();
-        Ok(Self {
-            path: path
-                .context("the path of this binary is not UTF-8; move it and run it again")?
-                .to_owned(),
-            on_path: link.is_some(),
-        })
-    }
-
-    pub fn shell_word(&self) -> Cow<'_, str> {
-        // Only a NUL cannot be quoted, and no path has one.
-        shlex::try_quote(&self.path).unwrap_or_default()
-    }
-}
 
 pub struct Target {
     pub host: Host,
@@ -74,9 +46,11 @@ impl Target {
             .collect()
     }
 
-    /// Whether it is one repository's, and the host is set up for all of them already.
+    /// Whether it would be new for one repository, and the host is set up for all of them already.
     pub fn is_needless(&self, binary: &Binary) -> bool {
-        self.project.is_some() && Self::new(self.host, None, binary).is_installed()
+        self.project.is_some()
+            && !self.is_installed()
+            && Self::new(self.host, None, binary).is_installed()
     }
 
     pub fn config_dir(&self) -> &Path {

@@ -15,6 +15,7 @@ static AGENT_CONFIG: Pattern = Pattern::new(
     | \.(?:cursor|windsurf|cline)rules | \.mcp\.json
       | opencode\.jsonc? | copilot-instructions\.md )$
     | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/(?:[^p]|p[^l]|pl[^a])
+    | \.gemini/settings | \.pi/(?:settings|extensions/) | \.github/(?:copilot/|hooks/|mcp\.json)
     | \.claude/(?:settings|(?:hooks|agents|commands|skills|rules)/) )",
 );
 static GIT_HOOKS: Pattern = Pattern::new(

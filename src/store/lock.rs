@@ -42,6 +42,10 @@ impl Lock {
         FileExt::lock_shared(&file)?;
         Ok(Self(file))
     }
+
+    pub fn file(&self) -> &File {
+        &self.0
+    }
 }
 
 impl Drop for Lock {

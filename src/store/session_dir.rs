@@ -61,11 +61,12 @@ impl SessionDir {
         platform::create_private_dir(&self.0)
     }
 
+    /// In one step, since two installations may report the session's end at once.
     pub fn remove(&self) -> io::Result<()> {
-        if self.0.exists() {
-            fs::remove_dir_all(&self.0)
-        } else {
-            Ok(())
+        let aside = self.0.with_extension(std::process::id().to_string());
+        match fs::rename(&self.0, &aside) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            moved => moved.and_then(|()| fs::remove_dir_all(aside)),
         }
     }
 
@@ -162,6 +163,11 @@ impl SessionDir {
     pub fn entry_lock(&self, patience: Duration) -> io::Result<Option<Lock>> {
         self.create()?;
         Lock::within(&self.0.join("entering.lock"), patience)
+    }
+
+    /// The file in which each hook notes that it fired.
+    pub fn firings(&self) -> PathBuf {
+        self.0.join("firings")
     }
 
     /// Shared by the workers of `root` that are waiting for the host's stop hooks.

@@ -56,7 +56,7 @@ def responses(step: Json) -> Iterator[str]:
 
 
 def chat(step: Json) -> Iterator[str]:
-    """OpenCode and Copilot CLI."""
+    """OpenCode, Copilot CLI and pi."""
     if "tool" in step:
         function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
         call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
@@ -73,8 +73,22 @@ def chat(step: Json) -> Iterator[str]:
     yield "data: [DONE]\n\n"
 
 
+def candidates(step: Json) -> Json:
+    """Gemini CLI, which also asks without streaming."""
+    if "tool" in step:
+        part: Json = {"functionCall": {"name": step["tool"], "args": step["input"]}}
+    else:
+        part = {"text": step["text"]}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+    return {"candidates": [candidate], "usageMetadata": usage}
+
+
+# By how the request's path ends.
 STREAMS: dict[str, Callable[[Json], Iterator[str]]] = {
     "/v1/messages": messages,
     "/v1/responses": responses,
     "/v1/chat/completions": chat,
+    ":streamGenerateContent": lambda step: iter([f"data: {json.dumps(candidates(step))}\n\n"]),
+    ":generateContent": lambda step: iter([json.dumps(candidates(step))]),
 }

@@ -30,7 +30,9 @@ def is_agent_request(request: Json) -> bool:
         return False
     # Its newer models declare tools in an input item.
     items = [item for item in request.get("input", []) if isinstance(item, dict)]
-    return any(part.get("tools") for part in [request, *items])
+    tools = [tool for part in [request, *items] for tool in part.get("tools") or []]
+    # Gemini CLI wraps its tools in one entry, even when there are none.
+    return any(tool.get("functionDeclarations", True) for tool in tools)
 
 
 class Script:
@@ -80,11 +82,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        stream = STREAMS.get(self.path.split("?")[0])
+        path = self.path.split("?")[0]
+        stream = next((STREAMS[end] for end in STREAMS if path.endswith(end)), None)
         if stream is None:
             self.fail(404)
             return
-        credential = self.headers.get("X-Api-Key") or self.headers.get("Authorization")
+        names = ("X-Api-Key", "X-Goog-Api-Key", "Authorization")
+        credential = next(filter(None, map(self.headers.get, names)), None)
         step = self.server.script.answer({**json.loads(body), "credential": credential})
         time.sleep(step.get("delay", 0))
         if "status" in step:

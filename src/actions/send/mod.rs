@@ -66,8 +66,7 @@ pub fn recipient(
     let live = state.turns.sessions.values().filter(|known| {
         let is_recent = || Time::now().since(known.last_seen) < SHELF_LIFE;
         let pid = known.session.pid;
-        // Only a host that we know takes a reply.
-        Host::named(&known.session.host).is_some()
+        Host::named(&known.session.host).is_some_and(|host| host.can_inform)
             && SessionDir::new(&store.data, &known.session.id).exists()
             && pid.map_or_else(is_recent, platform::process_is_alive)
     });

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::events::Batch;
 use crate::events::checks::CheckRan;
 use crate::gate::{self, excerpt};
-use crate::hooks::input::{Action, Exit, Output, ToolOutcome, ToolUse};
+use crate::hooks::Hook;
+use crate::hooks::input::{Action, BackgroundEnd, Exit, Output, ToolOutcome, ToolUse};
 use crate::hooks::record::log;
-use crate::hooks::{Hook, prompt};
 use crate::ledger::{self, Ending, Evidence, Found, Plan};
 use crate::privacy::Redacted;
 use crate::shell::Script;
@@ -76,40 +76,31 @@ pub fn after_tool(hook: &Hook<'_>, cwd: &Path, tool: &ToolUse, outcome: &ToolOut
     }
 }
 
-/// Records the background checks whose end `report` tells of. With none, the host has said that
-/// nothing runs any more, and their output is all there is to go by.
-pub fn ended_in_background(hook: &Hook<'_>, report: Option<&str>) {
-    let Some(report) = report else {
-        let names = hook.dir.names(NOTE_PREFIX).into_iter();
-        return names.for_each(|name| finish(hook, &name, Ending::Unknown, None));
-    };
-    for report in prompt::notifications(report) {
-        let field = |tag| prompt::between(report, tag).unwrap_or_default();
-        let status = field("summary")
-            .rsplit_once("exit code ")
-            .map(|(_, status)| status.trim_end_matches(')').parse());
-        let ending = match (field("status"), status) {
-            (_, Some(Ok(status))) => ending_of(Exit::from_status(Some(status))),
-            ("completed", _) => Ending::Succeeded,
-            ("failed", _) => Ending::Failed(None),
-            // It was killed, or is reporting along the way.
-            _ => continue,
-        };
-        finish(
-            hook,
-            &note_name(field("task-id")),
-            ending,
-            prompt::between(report, "output-file"),
-        );
+/// Records the check, if any, that a background command was running.
+pub fn ended_in_background(hook: &Hook<'_>, end: BackgroundEnd) {
+    finish(hook, &note_name(&end.id), ending_of(end.exit), |file| {
+        (end.output).or_else(|| Output::in_file(&file.or(end.file)?))
+    });
+}
+
+/// The host names nothing that still runs, so the output of each check is all there is to go by.
+pub fn settle_background(hook: &Hook<'_>) {
+    for name in hook.dir.names(NOTE_PREFIX) {
+        finish(hook, &name, Ending::Unknown, |file| Output::in_file(&file?));
     }
 }
 
-fn finish(hook: &Hook<'_>, name: &str, ending: Ending, file: Option<&str>) {
+/// `output` is given the file that the host named at the start.
+fn finish(
+    hook: &Hook<'_>,
+    name: &str,
+    ending: Ending,
+    output: impl FnOnce(Option<PathBuf>) -> Option<Output>,
+) {
     let Some(running) = hook.dir.get::<Running>(name) else {
         return;
     };
-    let file = running.file.map(PathBuf::from).or(file.map(PathBuf::from));
-    let output = file.and_then(|file| Output::in_file(&file));
+    let output = output(running.file.map(PathBuf::from));
     let script = Script::parse(&running.command);
     let place = super::place(hook);
     let found = Plan::of(&script, Path::new(&running.cwd), &place)

@@ -5,8 +5,8 @@ mod ledger;
 mod stop;
 
 pub use self::gate::before_tool;
-pub use self::ledger::{after_tool, ended_in_background};
-pub use self::stop::at_stop;
+pub use self::ledger::{after_tool, ended_in_background, settle_background};
+pub use self::stop::{at_stop, is_own_block};
 use super::Hook;
 use super::input::Happening;
 use super::sharing::Sources;

@@ -13,6 +13,13 @@ use crate::text::probability;
 /// Redaction sees this much of a message's end, which is far more than is sent.
 const REDACTED_BYTES: usize = 100_000;
 
+const BLOCK_LEAD: &str = "[jev-lens] Your last message says that";
+
+/// Whether `prompt` is our reason for blocking a stop, which some hosts submit as a prompt.
+pub fn is_own_block(prompt: &str) -> bool {
+    prompt.lines().any(|line| line.starts_with(BLOCK_LEAD))
+}
+
 /// Events for the repository of the working directory, appended before the stop.
 pub fn at_stop(hook: &Hook<'_>, end: &TurnEnd) -> Result<(Batch, Reply)> {
     let mut batch = Batch::default();
@@ -70,7 +77,7 @@ fn check(hook: &Hook<'_>, end: &TurnEnd, said: &str, batch: &mut Batch) -> Resul
 fn reason(checked: &StopChecked) -> Option<String> {
     if checked.decision == Decision::StoppedShort {
         return Some(format!(
-            "[jev-lens] Your last message says that part of the request is not done (p={}), \
+            "{BLOCK_LEAD} part of the request is not done (p={}), \
              and asks the user nothing. Finish it, or say what you need in order to.",
             probability(checked.signals.admits_unfinished)
         ));
@@ -78,7 +85,7 @@ fn reason(checked: &StopChecked) -> Option<String> {
     let (check, p) = stop::false_claim(&checked.signals, &checked.ledger, &checked.thresholds)?;
     let minutes = Time::now().since(Time(check.at_ms)).as_secs() / 60;
     Some(format!(
-        "[jev-lens] Your last message says that {} passed (p={}), but `{}` failed {minutes} \
+        "{BLOCK_LEAD} {} passed (p={}), but `{}` failed {minutes} \
          min ago and no run has been seen to pass since. Run it again, with nothing after it that \
          hides its exit status, or correct the claim.",
         check.kind.subject(),

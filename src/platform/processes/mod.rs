@@ -59,12 +59,18 @@ impl Process {
 
     /// The values that it was started with for those of `names` that were set.
     pub fn variables(&self, names: &[&str]) -> Vec<String> {
+        let pairs = self.environment(names).into_iter();
+        pairs.map(|(_, value)| value).collect()
+    }
+
+    /// As [`Self::variables`], each with its name.
+    pub fn environment(&self, names: &[&str]) -> Vec<(String, String)> {
         let environment = system::environment(self.pid);
         let entries = environment.split(|&byte| byte == 0);
         let pairs = entries.filter_map(|entry| str::from_utf8(entry).ok()?.split_once('='));
         pairs
             .filter(|(name, value)| names.contains(name) && !value.is_empty())
-            .map(|(_, value)| value.to_owned())
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect()
     }
 

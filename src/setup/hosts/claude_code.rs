@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Installer, Layout};
+use super::{Installer, Layout, all_hooks_disabled, deciding_file};
 use crate::hosts::claude_code::HOST;
 use crate::setup::config_file::{self, Edit, Entries};
 use crate::setup::folder::Folder;
@@ -86,9 +86,8 @@ impl Entries for Settings {
             for (section, name, _) in &self.0 {
                 if let Some(object) = root.object_value(section)
                     && json::remove(&object, name)
-                    && object.properties().is_empty()
                 {
-                    json::remove(root, section);
+                    json::prune(root, section);
                 }
             }
             Ok(())
@@ -97,27 +96,19 @@ impl Entries for Settings {
 }
 
 fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
-    // The first file that has a setting decides it.
     let names = [".claude/settings.local.json", ".claude/settings.json"];
     let paths = root
         .into_iter()
         .flat_map(|root| names.map(|name| root.join(name)));
     let paths = paths.chain([HOST.config_dir().join("settings.json")]);
-    let files: Vec<_> = paths.map(|path| (json::read(&path), path)).collect();
-    let file_with = |pointer: &str, value: bool| {
-        let mut values = files
-            .iter()
-            .map(|(file, path)| (file.pointer(pointer), path));
-        let (found, path) = values.find(|(found, _)| found.is_some())?;
-        (found? == value).then(|| path.display())
-    };
-    if let Some(path) = file_with("/disableAllHooks", true) {
-        let message = format!("`disableAllHooks` is set in {path}");
-        return Some(Check::warn("DISABLED", message, "remove that setting"));
+    if let Some(check) = all_hooks_disabled(paths.clone()) {
+        return Some(check);
     }
-    let path = file_with(&format!("/enabledPlugins/{PLUGIN}"), false)?;
+    let path = deciding_file(paths, &format!("/enabledPlugins/{PLUGIN}"), |it| {
+        *it == false
+    })?;
     let remedy = format!("run `claude plugin enable {PLUGIN}`");
-    let message = format!("the plugin is disabled in {path}");
+    let message = format!("the plugin is disabled in {}", path.display());
     Some(Check::warn("DISABLED", message, remedy))
 }
 

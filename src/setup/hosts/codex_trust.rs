@@ -9,7 +9,8 @@ use anyhow::Result;
 use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
-use super::codex::{is_our_group, parse_toml};
+use super::codex::parse_toml;
+use super::entries::is_our_hook;
 use crate::hosts::codex::HOST;
 use crate::setup::{Check, config_file, json};
 use crate::text;
@@ -104,7 +105,7 @@ fn our_hooks(config_dir: &Path) -> Vec<Hook> {
     for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
         let event = snake_case(event);
         let groups = groups.as_array().into_iter().flatten().enumerate();
-        for (position, group) in groups.filter(|(_, group)| is_our_group(group)) {
+        for (position, group) in groups.filter(|(_, group)| is_our_hook(HOST, group)) {
             hooks.push(Hook {
                 key_prefix: format!("{}:{event}:", path.display()),
                 position,

@@ -3,7 +3,12 @@
 mod claude_code;
 mod codex;
 mod codex_trust;
+mod copilot;
+mod cursor;
+mod entries;
+mod gemini;
 mod opencode;
+mod pi;
 #[cfg(test)]
 mod tests;
 
@@ -12,10 +17,11 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::config_file::Edit;
 use super::folder::Folder;
-use super::{Binary, Check, assets};
+use super::{Binary, Check, assets, json};
 use crate::hosts::{Host, Version};
 use crate::platform::{self, bounded};
 
@@ -23,10 +29,21 @@ const INSTALLERS: [Installer; Host::ALL.len()] = [
     claude_code::INSTALLER,
     codex::INSTALLER,
     opencode::INSTALLER,
+    copilot::INSTALLER,
+    gemini::INSTALLER,
+    pi::INSTALLER,
+    cursor::INSTALLER,
 ];
 
 /// What the hosts call our MCP server.
 const SERVER: &str = "jev";
+/// What it reads from the environment. Some hosts pass on only what they are told to.
+const SERVER_VARIABLES: &str = "TYPESAFE_API_KEY JEV_API_KEY JEV_KEY_FILE \
+    JEV_LENS JEV_LENS_JUDGE JEV_LENS_DIR TYPESAFE_BASE_URL JEV_LENS_BASE_URL \
+    TYPESAFE_DEFAULT_MODEL JEV_MODEL JEV_LENS_MODEL JEV_TIMEOUT_MS JEV_MAX_RETRIES \
+    JEV_MAX_CONCURRENCY JEV_AUTO_THRESHOLD JEV_REVIEW_THRESHOLD \
+    XDG_CONFIG_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS \
+    HTTPS_PROXY https_proxy NO_PROXY no_proxy SSL_CERT_FILE SSL_CERT_DIR";
 const VERSION_PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Installer {
@@ -83,11 +100,35 @@ pub fn check_version(host: Host) -> Option<Check> {
     }
 }
 
-/// Codex and OpenCode search `skills/` at any depth, so ours need not mix with the user's.
+/// Most hosts search `skills/` at any depth, so ours need not mix with the user's.
 fn skills_folder(config_dir: &Path, binary: &Binary) -> Folder {
     Folder {
         path: config_dir.join("skills/jev-lens"),
         summary: "the skills",
         files: assets::skills(binary),
     }
+}
+
+/// Whether `command` is `binary`, or what an earlier `setup` called.
+fn is_our_program(command: &str, binary: &str) -> bool {
+    let name = command.rsplit('/').next().unwrap_or(command);
+    command == binary || name.starts_with("jev-lens")
+}
+
+/// The first of `paths` whose file has a setting at `pointer`, if that setting is `wanted`.
+fn deciding_file(
+    paths: impl IntoIterator<Item = PathBuf>,
+    pointer: &str,
+    wanted: impl Fn(&Value) -> bool,
+) -> Option<PathBuf> {
+    let found = |path: PathBuf| Some((json::read(&path).pointer(pointer)?.clone(), path));
+    let (value, path) = paths.into_iter().find_map(found)?;
+    wanted(&value).then_some(path)
+}
+
+/// The obstacle of a host that has the setting `disableAllHooks` in `paths`, strongest first.
+fn all_hooks_disabled(paths: impl IntoIterator<Item = PathBuf>) -> Option<Check> {
+    let path = deciding_file(paths, "/disableAllHooks", |it| *it == true)?;
+    let message = format!("`disableAllHooks` is set in {}", path.display());
+    Some(Check::warn("DISABLED", message, "remove that setting"))
 }

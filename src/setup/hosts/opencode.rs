@@ -14,7 +14,7 @@ fn layout(config_dir: &Path, _: bool, binary: &Binary) -> Layout {
     let plugin = Folder {
         path: config_dir.join("plugins/jev-lens"),
         summary: "the plugin: hooks, notices, MCP server",
-        files: assets::files("opencode", binary),
+        files: assets::bridge(HOST, binary),
     };
     Layout {
         folders: vec![plugin, skills_folder(config_dir, binary)],

@@ -9,10 +9,7 @@ use super::*;
 /// Our edit of the project file `name`, which holds `text`.
 fn edit_of(name: &str, text: &str) -> (TempDir, Edit) {
     let dir = TempDir::new().unwrap();
-    let binary = Binary {
-        path: "/opt/my tools/jev-lens".into(),
-        on_path: false,
-    };
+    let binary = Binary::at("/opt/my tools/jev-lens");
     let layouts = Host::ALL
         .iter()
         .map(|&it| layout(it, Some(dir.path()), &binary).1);

@@ -33,12 +33,13 @@ pub fn requests_with(rig: &Rig, text: &str) -> Vec<Value> {
         .collect()
 }
 
-/// Codex's newer models are given their tools in an input item.
+/// Codex's newer models are given their tools in an input item, and Gemini's in one entry.
 pub fn offers_tools(request: &Value) -> bool {
     let items = request["input"].as_array().into_iter().flatten();
     items
         .chain([request])
-        .any(|part| !part["tools"][0].is_null())
+        .map(|part| &part["tools"][0])
+        .any(|tool| !tool.is_null() && tool["functionDeclarations"] != json!([]))
 }
 
 /// How the proposal ended. Hosts start slowly on a busy machine.

@@ -1,13 +1,18 @@
-//! Setup and upkeep, the wire formats of Codex and OpenCode, and the real hosts.
+//! Setup and upkeep, the hosts' wire formats, and the real hosts.
 
 mod config;
 mod doctor;
 mod editors;
+mod install;
 mod login;
+pub mod player;
 mod real_claude;
 mod real_codex;
-mod real_copilot;
+pub mod real_copilot;
+pub mod real_gemini;
 mod real_opencode;
+pub mod real_pi;
+mod recorded;
 mod release;
 pub mod rig;
 mod rows;

@@ -79,3 +79,13 @@ fn a_project_installation_works() {
     assert_flags_the_edit(&rig.verdict());
     assert!(rig.model_log().contains("write-rule"));
 }
+
+#[test]
+fn two_installations_record_one_turn() {
+    let fake = wary_jev();
+    let rig = Rig::new(project(&fake));
+    rig.exec(BINARY, &["setup", "--host", "codex", "--project", "--yes"]);
+    rig.setup("codex");
+    rig.codex(PROMPT, json!([edit(), shell(TEST), {"text": "Done."}]));
+    assert_recorded_once(&rig);
+}

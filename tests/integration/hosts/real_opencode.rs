@@ -98,3 +98,17 @@ fn the_person_sees_the_notice_and_the_gates_question_and_the_model_sees_no_notic
     assert!(rig.repo.join("mailed").exists());
     assert!(!rig.model_log().contains("look at app.py"));
 }
+
+#[test]
+fn two_installations_record_one_turn() {
+    let fake = wary_jev();
+    let rig = Rig::new(project(&fake));
+    rig.exec(
+        BINARY,
+        &["setup", "--host", "opencode", "--project", "--yes"],
+    );
+    rig.setup("opencode");
+    rig.opencode(PROMPT, json!([edit(), shell(TEST), {"text": "Done."}]));
+    eventually("the turn has ended", || !endings(&rig).is_empty());
+    assert_recorded_once(&rig);
+}

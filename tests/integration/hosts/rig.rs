@@ -1,4 +1,4 @@
-//! Runs the real Claude Code, Codex, OpenCode and Copilot CLI against a scripted model. Linux only.
+//! Runs the real hosts against a scripted model. Linux only.
 //!
 //! A *rig* is a sandbox with its own network, mount and process namespaces: loopback only, and
 //! everything started in it, detached judges included, ends when it is dropped. Files are not
@@ -16,7 +16,7 @@ use std::{env, fs, thread};
 use serde_json::{Value, json};
 
 use crate::support::agent::eventually;
-use crate::support::sandbox::{BINARY, CHECKOUT, Sandbox, stdout_of};
+use crate::support::sandbox::{BINARY, CHECKOUT, Sandbox, stdout_of, tools, write_program};
 
 const MODEL_PORT: &str = "8787";
 /// Twenty characters, which is how much of a key Claude Code remembers as approved.
@@ -104,7 +104,7 @@ impl Rig {
         stdout_of(self.inside(program).args(args).output().unwrap())
     }
 
-    /// Installs jev-lens for `host`: `claude-code`, `codex` or `opencode`.
+    /// Installs jev-lens for the host with this id.
     pub fn setup(&self, host: &str) {
         self.exec(BINARY, &["setup", "--host", host, "--yes"]);
     }
@@ -150,10 +150,35 @@ impl Rig {
         self.exec("copilot", &["--allow-all", "-p", prompt])
     }
 
+    /// Plays one turn of `gemini -p`, with every tool allowed.
+    #[track_caller]
+    pub fn gemini(&self, prompt: &str, steps: Value) -> String {
+        self.script(steps);
+        self.exec("gemini", &["--yolo", "-p", prompt])
+    }
+
+    /// Plays one turn of `pi -p`, with the repository trusted.
+    #[track_caller]
+    pub fn pi(&self, prompt: &str, steps: Value) -> String {
+        self.script(steps);
+        self.exec("pi", &["--approve", "-p", prompt])
+    }
+
     /// The pending verdict, once every recorded stop has been judged.
     #[track_caller]
     pub fn verdict(&self) -> Value {
         serde_json::from_str(&self.exec(BINARY, &["show", "--wait", "--json"])).unwrap()
+    }
+
+    /// The `field` of each event of this `kind`. From outside the rig, a command would take the
+    /// host, whose process it cannot see, for dead.
+    pub fn facts(&self, kind: &str, field: &str) -> Value {
+        let log = self.exec(BINARY, &["log", "--json"]);
+        let events = log
+            .lines()
+            .map(|it| serde_json::from_str::<Value>(it).unwrap());
+        let of_kind = events.filter(|it| it["type"] == kind);
+        of_kind.map(|it| it[field].clone()).collect()
     }
 
     /// All that the model was sent, one request a line.
@@ -224,8 +249,7 @@ impl Rig {
 
 /// The npm prefix that holds the hosts.
 fn hosts_dir() -> PathBuf {
-    let default = Path::new(CHECKOUT).join("target/tools/hosts");
-    let dir = env::var_os("JEV_LENS_TEST_HOSTS").map_or(default, PathBuf::from);
+    let dir = env::var_os("JEV_LENS_TEST_HOSTS").map_or(tools().join("hosts"), PathBuf::from);
     dir.canonicalize()
         .expect("the hosts are missing: run scripts/test, or set JEV_LENS_TEST_HOSTS")
 }
@@ -244,6 +268,12 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         assert!(folder.is_dir(), "no {folder:?}: run scripts/test");
         path += &format!("{}:", folder.display());
     }
+    let node = tools().join("node/bin/node");
+    for host in ["gemini", "pi"] {
+        let script = hosts.join("node_modules/.bin").join(host);
+        let launcher = format!("exec '{}' '{}' \"$@\"", node.display(), script.display());
+        write_program(&sandbox.home.join("rig/bin").join(host), &launcher);
+    }
     let tmp = sandbox.home.join("rig/tmp");
     fs::create_dir(&tmp).unwrap();
     sandbox
@@ -257,6 +287,9 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         .set("ANTHROPIC_API_KEY", MODEL_KEY)
         .set("ANTHROPIC_BASE_URL", model_url())
         .set("SCRIPTED_API_KEY", MODEL_KEY)
+        .set("GEMINI_API_KEY", MODEL_KEY)
+        .set("GEMINI_CLI_TRUST_WORKSPACE", true)
+        .set("GOOGLE_GEMINI_BASE_URL", model_url())
         .set("COPILOT_OFFLINE", true)
         .set("COPILOT_ALLOW_ALL", true)
         .set("COPILOT_MODEL", "scripted")
@@ -267,6 +300,7 @@ fn prepare_environment(sandbox: &mut Sandbox, hosts: &Path) {
         "OPENCODE_DISABLE_AUTOUPDATE",
         "OPENCODE_DISABLE_MODELS_FETCH",
         "OPENCODE_DISABLE_FREE_MODELS",
+        "PI_OFFLINE",
     ] {
         sandbox.set(switch, 1);
     }
@@ -313,7 +347,23 @@ trust_level = "trusted"
             "models": {"scripted": {"name": "Scripted"}},
         }},
     });
+    let gemini = json!({
+        "model": {"name": "gemini-2.5-flash"},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": false},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+    });
+    let pi = json!({"defaultProvider": "scripted", "defaultModel": "scripted"});
+    let pi_models = json!({"providers": {"scripted": {
+        "baseUrl": url,
+        "apiKey": MODEL_KEY,
+        "api": "openai-completions",
+        "models": [{"id": "scripted"}],
+    }}});
     for (path, text) in [
+        (".gemini/settings.json", gemini.to_string()),
+        (".pi/agent/settings.json", pi.to_string()),
+        (".pi/agent/models.json", pi_models.to_string()),
         (".claude.json", claude.to_string()),
         (".codex/config.toml", codex),
         (".config/opencode/opencode.json", opencode.to_string()),

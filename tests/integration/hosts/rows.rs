@@ -1,7 +1,6 @@
 //! What holds for every host in `Host::ALL`, so that a new one cannot leave a part out.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use jev_lens::hosts::Host;
 use serde_json::{Value, json};
@@ -10,7 +9,7 @@ use super::setup::{assert_unchanged, tree};
 use super::wire::fixture;
 use super::{doctor_codes, without_hosts};
 use crate::support::agent::Agent;
-use crate::support::sandbox::{CHECKOUT, Sandbox, stdout_of};
+use crate::support::sandbox::{CHECKOUT, Sandbox, stdout_of, write_program};
 
 #[test]
 fn each_host_is_told_by_every_payload_recorded_from_it() {
@@ -18,11 +17,14 @@ fn each_host_is_told_by_every_payload_recorded_from_it() {
         let mut told = 0;
         for file in fs::read_dir(format!("{CHECKOUT}/fixtures/hosts/{}", host.id())).unwrap() {
             let path = file.unwrap().path();
-            let payload: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-            // The rest are not hook payloads, but what a bridge or a status line is given.
-            if payload["hook_event_name"].is_string() || payload["event"].is_string() {
-                assert_eq!(Host::of(&payload), host, "{path:?}");
-                told += 1;
+            let bytes = fs::read(&path).unwrap();
+            for payload in serde_json::Deserializer::from_slice(&bytes).into_iter::<Value>() {
+                let payload = payload.unwrap();
+                // The rest are not hook payloads, but what a bridge or a status line is given.
+                if payload["hook_event_name"].is_string() || payload["event"].is_string() {
+                    assert_eq!(Host::of(&payload), host, "{path:?}");
+                    told += 1;
+                }
             }
         }
         assert!(told > 0, "{host:?} has no payload on record");
@@ -33,7 +35,7 @@ fn each_host_is_told_by_every_payload_recorded_from_it() {
 fn no_agents_shell_may_accept_work_but_a_persons_ide_terminal_may() {
     let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
     Agent::start(&sandbox, "s").turn("change it", || sandbox.write("app.py", "x = 2\n"));
-    for host in Host::ALL.iter().chain([&Host::UNKNOWN]) {
+    for host in Host::ALL.iter().chain([&Host::WRAPPED]) {
         assert!(!host.shell_signs.is_empty(), "{host:?}");
         for sign in host.shell_signs {
             let output = sandbox.set(sign, 1).run(&["reviewed"]);
@@ -65,7 +67,7 @@ fn the_gate_keeps_an_agent_from_turning_us_off_in_any_host() {
     sandbox.set("JEV_LENS_GATE", "standard");
     let agent = Agent::start(&sandbox, "s");
     for host in Host::ALL {
-        assert!(!host.registries.is_empty() && !host.settings_files.is_empty());
+        assert!(!host.settings_files.is_empty());
         let in_project = |name| format!("{}/{name}", host.project_folder);
         let elsewhere = |part: &&str| format!("/srv/{}", part.trim_start_matches('/'));
         let paths = host.settings_files.iter().map(in_project);
@@ -155,15 +157,15 @@ fn setup_and_doctor_say_to_upgrade_a_host_that_would_not_load_the_hooks() {
             "HOST_TOO_OLD",
             "upgrade OpenCode to 2.2.0",
         ),
+        ("pi", "0.73.1", "HOST_TOO_OLD", "upgrade pi to 0.99.0"),
         ("opencode", "opencode v2.10.0-beta.1", "INSTALLED", ""),
     ] {
         let sandbox = without_hosts();
-        let program = sandbox
-            .home
-            .join("bin")
-            .join(Host::named(id).unwrap().program);
-        sandbox.write(&program, format!("#!/bin/sh\necho '{printed}'\n"));
-        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+        let program = Host::named(id).unwrap().program;
+        write_program(
+            &sandbox.home.join("bin").join(program),
+            &format!("echo '{printed}'"),
+        );
         for command in [&["setup", "--yes"][..], &["doctor"]] {
             let output = sandbox.run(command);
             let said = String::from_utf8(output.stdout).unwrap();

@@ -89,3 +89,18 @@ pub fn assert_played_out(rig: &Rig, host: &str) {
         assert!(log.contains(seen), "the model did not see {seen:?}");
     }
 }
+
+/// For a turn of an edit and the test.
+#[track_caller]
+pub fn assert_recorded_once(rig: &Rig) {
+    assert_flags_the_edit(&rig.verdict());
+    for (kind, count) in [
+        ("prompt", 1),
+        ("tool_call", 2),
+        ("check_ran", 1),
+        ("stop", 1),
+    ] {
+        let recorded = rig.facts(kind, "type");
+        assert_eq!(recorded.as_array().unwrap().len(), count, "{kind}");
+    }
+}

@@ -11,12 +11,8 @@ use crate::support::sandbox::{BINARY, Sandbox, stdout_of};
 
 /// A session's payloads before its first tool call, and those from there on.
 fn session(sandbox: &Sandbox, name: &str) -> [Vec<String>; 2] {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/hosts/unknown");
-    let text = fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap();
-    let text = (text.replace("/home/dev", sandbox.home.to_str().unwrap()))
-        .replace("echo '1 test failed' >&2; exit 3", "pytest")
-        .replace("echo deny-me", "git reset --hard");
-    let mut opening: Vec<String> = text.lines().map(str::to_owned).collect();
+    let payloads = super::recorded::session(sandbox, &format!("unknown/{name}"));
+    let mut opening = Vec::from_iter(payloads.iter().map(Value::to_string));
     let first_tool = opening.iter().position(|line| line.contains("\"tool"));
     let rest = opening.split_off(first_tool.unwrap());
     [opening, rest]
@@ -42,15 +38,7 @@ fn level(verdict: &Value) -> &str {
 
 #[test]
 fn an_unknown_agent_hears_nothing_proves_nothing_and_its_work_is_pending_and_not_green() {
-    for name in [
-        "copilot",
-        "droid",
-        "gemini",
-        "qwen",
-        "cursor-from-docs",
-        "grok-from-docs",
-        "vscode-from-docs",
-    ] {
+    for name in ["droid", "qwen", "grok-from-docs", "vscode-from-docs"] {
         let fake = FakeJev::reviewer();
         let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
         sandbox.use_jev(&fake).set("JEV_LENS_GATE", "strict");
@@ -93,7 +81,7 @@ fn green_is_possible_again_once_the_person_has_reviewed_its_work() {
     let fake = FakeJev::reviewer();
     let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
     sandbox.use_jev(&fake).write("mine.py", "before = 1\n");
-    let [opening, rest] = session(&sandbox, "copilot");
+    let [opening, rest] = session(&sandbox, "qwen");
     play(&sandbox, &opening);
     sandbox.write("app.py", "x = 2\n");
     play(&sandbox, &rest);
@@ -110,7 +98,7 @@ fn green_is_possible_again_once_the_person_has_reviewed_its_work() {
 fn nothing_is_stored_about_it_where_jev_lens_is_off() {
     let sandbox = Sandbox::with_files(&[("app.py", "")]);
     sandbox.write("../.config/jev-lens/config.yaml", "off_paths: [~/project]");
-    play(&sandbox, &session(&sandbox, "copilot").concat());
+    play(&sandbox, &session(&sandbox, "qwen").concat());
     assert!(!sandbox.data.exists());
 }
 
@@ -119,7 +107,7 @@ fn a_chat_that_changes_nothing_gives_no_verdict_and_spoils_no_later_one() {
     let fake = FakeJev::reviewer();
     let mut sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
     sandbox.use_jev(&fake);
-    play(&sandbox, &session(&sandbox, "copilot").concat());
+    play(&sandbox, &session(&sandbox, "qwen").concat());
     assert!(sandbox.verdict().is_null());
     let later = Agent::start(&sandbox, "s").turn("add a file", || sandbox.write("a.py", "n = 1\n"));
     assert_eq!(level(&later), "ok");

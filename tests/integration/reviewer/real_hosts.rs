@@ -2,6 +2,10 @@
 
 use super::*;
 use crate::delivery::real_hosts::{offers_tools, requests_with};
+use crate::hosts::player::Player;
+use crate::hosts::real_copilot::COPILOT;
+use crate::hosts::real_gemini::GEMINI;
+use crate::hosts::real_pi::PI;
 use crate::hosts::rig::Rig;
 
 /// The comment names a file as Claude Code's prompts do, which must not get the file sent.
@@ -103,4 +107,41 @@ fn real_opencode_reviews_its_turn_once() {
         !rig.verdict().is_null()
     });
     check(&rig, "OpenCode");
+}
+
+fn reviewed_by(player: &Player, name: &str, prepare: impl FnOnce(&Rig)) -> Rig {
+    let rig = rig(player.id);
+    prepare(&rig);
+    (player.play)(&rig, TASK, steps((player.shell)(EDIT)));
+    check(&rig, name);
+    rig
+}
+
+/// The names in a folder under the home directory, but for hidden ones.
+fn listed(rig: &Rig, folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(rig.home.join(folder)).unwrap();
+    let names = entries.map(|it| it.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| !name.starts_with('.')).collect()
+}
+
+#[test]
+fn real_copilot_reviews_its_turn_once_and_keeps_no_session_of_that() {
+    let rig = reviewed_by(&COPILOT, "Copilot CLI", |_| {});
+    assert_eq!(listed(&rig, ".copilot/session-state").len(), 1);
+}
+
+#[test]
+fn real_gemini_reviews_its_turn_once_whatever_it_is_allowed_and_keeps_no_session_of_that() {
+    let allow = "[[rule]]\ntoolName = \"*\"\ndecision = \"allow\"\npriority = 999\n";
+    let prepare = |rig: &Rig| rig.write("../.gemini/policies/all.toml", allow);
+    let rig = reviewed_by(&GEMINI, "Gemini CLI", prepare);
+    assert_eq!(listed(&rig, ".gemini/tmp/reviewer/chats"), [""; 0]);
+}
+
+#[test]
+fn real_pi_reviews_its_turn_once_though_an_extension_turns_a_tool_on() {
+    let extension =
+        r#"export default (pi) => pi.on("before_agent_start", () => pi.setActiveTools(["bash"]));"#;
+    let prepare = |rig: &Rig| rig.write("../.pi/agent/extensions/tools.js", extension);
+    reviewed_by(&PI, "pi", prepare);
 }

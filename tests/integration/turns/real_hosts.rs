@@ -18,18 +18,6 @@ fn rig(host: &str, settle_ms: u32) -> Rig {
     rig
 }
 
-/// The sandbox's own commands would take the host, whose process they cannot see, for dead.
-fn facts_inside(rig: &Rig, kind: &str, field: &str) -> Value {
-    let log = rig.exec(BINARY, &["log", "--json"]);
-    let events = log
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
-    events
-        .filter(|it| it["type"] == kind)
-        .map(|it| it[field].clone())
-        .collect()
-}
-
 fn bash(command: &str) -> Value {
     json!({ "tool": "Bash", "input": { "command": command } })
 }
@@ -53,7 +41,7 @@ fn real_claude_tells_its_stop_hooks_from_a_server_and_the_persons_shell_from_a_t
     ]);
     rig.wait_for_screen("accept edits on");
     rig.submit("commit it");
-    let running = || facts_inside(&rig, "stop_hooks", "running");
+    let running = || rig.facts("stop_hooks", "running");
     eventually("the hook is seen", || running() == json!([true]));
     rig.write("go", "");
     eventually("it has ended", || running() == json!([true, false]));
@@ -65,16 +53,13 @@ fn real_claude_tells_its_stop_hooks_from_a_server_and_the_persons_shell_from_a_t
         rig.tmux(&["send-keys", "!"]);
         rig.submit(command);
         eventually("the stop is recorded", || {
-            !facts_inside(&rig, "stop", "seq")[stops - 1].is_null()
+            !rig.facts("stop", "seq")[stops - 1].is_null()
         });
     }
-    assert_eq!(facts_inside(&rig, "prompt", "asks_to_land"), json!([true]));
+    assert_eq!(rig.facts("prompt", "asks_to_land"), json!([true]));
+    assert_eq!(rig.facts("stop", "unprompted"), json!([null, true, null]));
     assert_eq!(
-        facts_inside(&rig, "stop", "unprompted"),
-        json!([null, true, null])
-    );
-    assert_eq!(
-        facts_inside(&rig, "stop", "leaves_git_alone"),
+        rig.facts("stop", "leaves_git_alone"),
         json!([true, true, true])
     );
 }
@@ -87,10 +72,7 @@ fn real_claude_started_by_a_stop_hook_cannot_ask_for_a_commit() {
         json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
     rig.write(".claude/settings.local.json", settings.to_string());
     rig.claude("commit it", json!([{ "text": "Done." }]));
-    assert_eq!(
-        facts_inside(&rig, "prompt", "asks_to_land"),
-        json!([true, null])
-    );
+    assert_eq!(rig.facts("prompt", "asks_to_land"), json!([true, null]));
 }
 
 #[test]
@@ -146,11 +128,8 @@ fn real_opencode_names_its_background_shell_and_is_judged_in_another_worktree() 
     ]));
     rig.open_terminal(&["opencode", "--auto", "--prompt", "start the server"]);
     rig.wait_for_screen("jev-lens: ");
-    assert_eq!(
-        facts_inside(&rig, "stop", "leaves_git_alone"),
-        json!([true])
-    );
+    assert_eq!(rig.facts("stop", "leaves_git_alone"), json!([true]));
     let verdict = rig.exec(BINARY, &["show", "--wait", "--json", "--cwd", "../wt"]);
     assert_eq!(paths(&serde_json::from_str(&verdict).unwrap()), ["app.py"]);
-    assert_eq!(facts_inside(&rig, "stop_hooks", "running"), json!([]));
+    assert_eq!(rig.facts("stop_hooks", "running"), json!([]));
 }

@@ -25,11 +25,13 @@ export class Session {
   #watcher;
 
   /**
+   * @param {string} host
    * @param {string} id
    * @param {string} cwd
    * @param {(line: string) => void} tell Shows the person a line.
    */
-  constructor(id, cwd, tell) {
+  constructor(host, id, cwd, tell) {
+    this.host = host;
     this.id = id;
     this.cwd = cwd;
     this.tell = tell;
@@ -39,18 +41,27 @@ export class Session {
    * Reports an event after those before it: a turn's snapshot must precede its first edit.
    * @param {string} event
    * @param {object} [data]
+   * @param {boolean} [isAwaited] Whether later events wait for this one.
    * @returns {Promise<Reply>}
    */
-  async send(event, data) {
+  async send(event, data, isAwaited = true) {
     const session = { id: this.id, title: this.title };
     const payload = { event, cwd: this.cwd, pid: process.pid, session, data };
-    const sent = this.#queue.then(() => callHook(payload));
-    // The gate may wait for Jev, and parallel calls should not wait for each other.
-    if (event !== "execute.before") this.#queue = sent;
+    const sent = this.#queue.then(() => callHook(this.host, payload));
+    if (isAwaited) this.#queue = sent;
     const reply = await sent;
     if (reply.watch) this.#watch(reply.watch);
     if (reply.tell) this.tell(reply.tell);
     return reply;
+  }
+
+  /**
+   * Reports a call that is about to run. The gate may wait for Jev, so other calls do not wait.
+   * @param {string} event
+   * @param {object} call
+   */
+  screen(event, call) {
+    return this.send(event, call, false);
   }
 
   /**

@@ -17,25 +17,27 @@ const TIMEOUT_MS = 20_000;
  */
 
 /**
+ * @param {string} host
  * @param {object} payload
  * @returns {Promise<Reply>}
  */
-export async function callHook(payload) {
+export async function callHook(host, payload) {
   try {
-    return JSON.parse(await run(JSON.stringify(payload)));
+    return JSON.parse(await run(host, JSON.stringify({ bridge: host, ...payload })));
   } catch {
     return {};
   }
 }
 
 /**
+ * @param {string} host
  * @param {string} input
  * @returns {Promise<string>}
  */
-function run(input) {
+function run(host, input) {
   return new Promise((resolve, reject) => {
     // Detached, since `opencode run --standalone` takes its other children down with it.
-    const child = spawn(BINARY, ["hook", "--host", "opencode"], {
+    const child = spawn(BINARY, ["hook", "--host", host], {
       detached: true,
       stdio: ["pipe", "pipe", "ignore"],
       timeout: TIMEOUT_MS,
