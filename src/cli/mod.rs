@@ -6,6 +6,7 @@ mod baseline;
 mod completions;
 pub mod context;
 mod decide;
+mod demo;
 mod doctor;
 mod editors;
 mod eval;
@@ -136,6 +137,8 @@ enum Command {
     Paths,
     /// Print one line for a status bar
     Statusline(statusline::Args),
+    /// Show a verdict on a made-up change, in a new repository to practise in
+    Demo(demo::Args),
     /// Connect jev-lens to your coding agents and editors
     Setup(setup::Args),
     /// Undo setup
@@ -268,6 +271,7 @@ fn run(Cli { cwd, json, command }: Cli) -> Result<ExitCode> {
         Command::Judge(args) => verdict::judge(args, context),
         Command::Show(args) => verdict::show(args, context),
         Command::Run(args) => run::run(args, context),
+        Command::Demo(args) => demo::run(args, context),
         Command::Status(args) => status::run(args, context),
         Command::Review(args) => review::run(args, context),
         Command::Reviewed(args) => decide::reviewed(args, context),

@@ -44,6 +44,7 @@ pub use refs::{Checkout, read_head};
 pub use scratch::create_scratch;
 use store::{Sink, Store};
 use subprocess::Promisor;
+pub use subprocess::make_sample;
 pub use tracked::Tracked;
 pub use types::{Change, Commit, Content, Entry, Head, MAX_FILE_BYTES, Mode, Oid, ReflogEntry};
 pub use withheld::holds_secret;

@@ -1,12 +1,13 @@
 //! The one place that runs `git`, for what gix cannot read: references in a reftable, and
-//! objects that a partial clone has yet to download.
+//! objects that a partial clone has yet to download. It also makes the repository of `demo`.
 
 use std::cell::{Cell, OnceCell};
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use gix::ObjectId;
@@ -17,8 +18,10 @@ use super::open::REDIRECTS;
 use super::refs::Reference;
 use super::store::borrow_objects;
 use super::{Content, MAX_FILE_BYTES, Oid, ReflogEntry};
+use crate::platform::bounded;
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
+const SAMPLE_TIMEOUT: Duration = Duration::from_secs(60);
 
 fn command(git: &gix::Repository) -> Command {
     let mut command = Command::new("git");
@@ -32,6 +35,28 @@ fn command(git: &gix::Repository) -> Command {
         .env("GIT_NO_LAZY_FETCH", "1")
         .stdin(Stdio::null());
     command
+}
+
+/// Makes a repository in the empty `folder`, with one patch committed and a second one not.
+pub fn make_sample(folder: &Path, committed: &str, uncommitted: &str) -> Result<()> {
+    let commit = "-c user.name=jev-lens -c user.email= commit --quiet --message=Start";
+    for (args, input) in [
+        ("init --quiet --initial-branch=main --template=", ""),
+        ("apply --index", committed),
+        (commit, ""),
+        ("apply", uncommitted),
+    ] {
+        let mut git = Command::new("git");
+        for name in REDIRECTS {
+            git.env_remove(name);
+        }
+        // The person's config may sign commits or run hooks.
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(args.split(' ')).current_dir(folder);
+        bounded::run(&mut git, input, Instant::now() + SAMPLE_TIMEOUT).context("cannot run git")?;
+    }
+    Ok(())
 }
 
 /// The references of a repository that keeps them in a reftable.

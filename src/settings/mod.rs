@@ -191,6 +191,11 @@ impl Settings {
         self.mode == Mode::Off
     }
 
+    /// As `judge: local` does.
+    pub fn keep_everything_local(&mut self) {
+        self.local_everywhere = true;
+    }
+
     /// Whether the user keeps `dir` on this machine. Only `ask` decides what follows from that.
     pub fn keeps_local(&self, dir: &Path) -> bool {
         self.local_everywhere || is_within(dir, &self.local_paths)

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod demo;
 mod durability;
 mod formats;
 mod history;
