@@ -67,17 +67,15 @@ function hookTurns(pi, sessionOf) {
   let message = "";
 
   pi.on("input", async ({ text, source, streamingBehavior }, ctx) => {
-    if (source === "extension") return;
-    if (!streamingBehavior) {
-      typed = text;
-      return;
-    }
+    const isTyped = source !== "extension";
+    typed = isTyped && !streamingBehavior ? text : "";
+    if (!isTyped || !streamingBehavior) return;
     // No `before_agent_start` follows what is typed while the agent works.
     const { inform } = await sessionOf(ctx).begin("prompt", { text });
     if (inform) pi.sendMessage(forAgent(inform), { deliverAs: streamingBehavior });
   });
-  pi.on("before_agent_start", async (_event, ctx) => {
-    const text = typed;
+  pi.on("before_agent_start", async ({ messageType }, ctx) => {
+    const text = messageType === "custom" ? "" : typed;
     typed = "";
     const { inform } = await sessionOf(ctx).begin("prompt", { text });
     return inform ? { message: forAgent(inform) } : undefined;

@@ -26,7 +26,7 @@ interface ToolCall {
 
 interface Events {
   input: { text: string; source: string; streamingBehavior?: Delivery };
-  before_agent_start: object;
+  before_agent_start: { messageType: "user" | "custom" };
   agent_start: object;
   resources_discover: object;
   agent_end: { messages: { role: string; content: { type: string; text?: string }[] }[] };

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::input::{
-    Action, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd, string_at,
+    Action, Background, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd,
+    string_at,
 };
 use super::wire::{self, Wire};
 use crate::events::{Ending, Session};
@@ -123,9 +124,15 @@ fn success(payload: &Value) -> ToolOutcome {
     let result: Value = serde_json::from_str(result).unwrap_or_default();
     let streams = ["output", "stdout", "stderr"].map(|name| result[name].as_str());
     let printed = Vec::from_iter(streams.into_iter().flatten()).join("\n");
+    let exit = Exit::from_status(result["exitCode"].as_i64());
     ToolOutcome {
         output: (!printed.is_empty()).then(|| Output::new(&printed, &[])),
-        ..ToolOutcome::of(Exit::from_status(result["exitCode"].as_i64()))
+        // With no status it may still be running, and what it writes later is the agent's.
+        background: (exit == Exit::Unknown).then(|| Background {
+            id: string_at(payload, "/tool_use_id").unwrap_or_default(),
+            file: None,
+        }),
+        ..ToolOutcome::of(exit)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Whole sessions of Copilot CLI, Gemini CLI, pi and Cursor, through `jev-lens hook`.
 
 use std::fs;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -290,4 +291,21 @@ fn installations_that_fire_at_the_same_moment_record_once_and_lose_nothing() {
     }
     let counts = ["prompt", "tool_call", "stop"].map(|it| count(&sandbox, it));
     assert_eq!(counts, [rounds; 3]);
+}
+
+#[test]
+fn a_command_of_cursors_that_has_no_status_keeps_the_turn_open_while_it_runs() {
+    let sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
+    let mut payloads = session(&sandbox, CURSOR);
+    play(&sandbox, &payloads[..6], &[&[]]);
+    let mut command = sandbox.command("cat");
+    let command = command.env("CURSOR_AGENT", "1").stdin(Stdio::piped());
+    let mut running = command.spawn().unwrap();
+    payloads[6]["tool_output"] = "{}".into();
+    for payload in [&payloads[6], &payloads[11]] {
+        send(&sandbox, &[], payload);
+    }
+    let stop = sandbox.events().into_iter().find(|it| it["type"] == "stop");
+    running.wait().unwrap();
+    assert_eq!(stop.unwrap()["continues"], true);
 }
