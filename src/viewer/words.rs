@@ -21,9 +21,15 @@ pub fn differing(texts: [&Text; 2], lines: &Replacement) -> Words {
     }
     let starts = [0, 1].map(|side| token_starts(&texts[side].whole, &bytes[side]));
     let [old, new] = [0, 1].map(|side| {
-        let hash =
-            |ends: &[usize]| FixedState::default().hash_one(&texts[side].whole[ends[0]..ends[1]]);
-        Vec::from_iter(starts[side].windows(2).map(hash))
+        let (text, starts) = (&texts[side].whole, &starts[side]);
+        let hash = |index: usize| {
+            // Indentation goes with its first word, or it would pair with that of any new line.
+            let is_first = index == 0 || text[..starts[index]].ends_with('\n');
+            let is_indent = is_first && text[starts[index]..].starts_with([' ', '\t']);
+            let end = starts[(index + 1 + usize::from(is_indent)).min(starts.len() - 1)];
+            FixedState::default().hash_one(&text[starts[index]..end])
+        };
+        Vec::from_iter((0..starts.len() - 1).map(hash))
     });
     let mut words = Words::default();
     for Replacement { old, new } in diff::replacements_by_hash(&old, &new) {
@@ -99,5 +105,13 @@ mod tests {
             ),
             ["third"]
         );
+    }
+
+    #[test]
+    fn indentation_is_marked_only_where_it_changed() {
+        let (old, new) = ("f(a):\n  b = c(d)\n", "f(a):\n  # Note\n  b = c(e)\n");
+        assert_eq!(marked(old, new), ["e"]);
+        assert_eq!(marked("  one = two(3)\n", "  won = two(3)\n"), ["won"]);
+        assert_eq!(marked("  one = 2\n", "    one = 2\n"), ["    "]);
     }
 }
