@@ -23,16 +23,16 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo build --locked --release
+      - run: cargo build --locked --profile dist
       - name: Check that the tag is the version
-        run: test "$(target/release/jev-lens --version)" = "jev-lens ${GITHUB_REF_NAME#v}"
-      - run: scripts/archive target/release/jev-lens target/dist
+        run: test "$(target/dist/jev-lens --version)" = "jev-lens ${GITHUB_REF_NAME#v}"
+      - run: scripts/archive target/dist/jev-lens target/bundle
       - if: matrix.runner == 'ubuntu-24.04'
-        run: target/release/jev-lens vsix "target/dist/jev-lens-$GITHUB_REF_NAME.vsix"
+        run: target/dist/jev-lens vsix "target/bundle/jev-lens-$GITHUB_REF_NAME.vsix"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
-          path: target/dist/*
+          path: target/bundle/*
 
   publish:
     needs: build
@@ -44,9 +44,9 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-          path: target/dist
-      - run: scripts/bundle target/dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
-      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/dist/*
+          path: target/bundle
+      - run: scripts/bundle target/bundle "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes target/bundle/*
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

@@ -81,8 +81,8 @@ pub fn names(report: &mut Report) {
             );
         }
         let sample = project.judge(&changed);
-        let verdict = project.json(&["show"]).to_string();
-        assert_eq!(verdict.matches("reference_left").count(), changed.len());
+        let files = project.json(&["show"])["files"].to_string();
+        assert_eq!(files.matches("reference_left").count(), changed.len());
         sample
     };
     let git = |args: &[&str]| measure::time(sandbox.command("git").args(args), "");
