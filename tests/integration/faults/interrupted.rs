@@ -1,9 +1,8 @@
 //! Processes that are ended in the middle of their work.
 
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
-use super::{files_under, level, project};
+use super::{files_under, project};
 use crate::support::agent::{Agent, eventually};
 use crate::support::sandbox::{BINARY, Sandbox};
 
@@ -70,6 +69,10 @@ fn a_signal_during_a_strip_or_its_undo_leaves_no_copy_and_no_half_file() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_killed_worker_is_neither_judging_nor_an_old_green() {
+    use std::time::Duration;
+
+    use super::level;
+
     let (sandbox, fake) = project();
     let agent = Agent::start(&sandbox, "s");
     assert_eq!(

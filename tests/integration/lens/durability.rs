@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fs, thread};
 
 use jev_lens::store::Lock;
 use serde_json::json;
 
 use super::{level, project};
-use crate::support::agent::{Agent, eventually, paths};
+use crate::support::agent::{Agent, paths};
 use crate::support::sandbox::{BINARY, Sandbox};
 
 fn edit_payload(agent: &Agent<'_>, file: &str) -> String {
@@ -132,6 +132,10 @@ fn a_hook_that_cannot_have_the_lock_spools_its_event() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_stop_whose_judge_was_killed_is_picked_up_by_the_next_hook() {
+    use std::time::Duration;
+
+    use crate::support::agent::eventually;
+
     let (sandbox, fake) = project();
     let agent = Agent::start(&sandbox, "s");
     fake.set_latency(Duration::from_secs(10));
