@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::codex::patched_paths;
 use super::input::{
-    Action, Background, BackgroundEnd, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse,
-    TurnEnd, answers_as_text, plan_as_text, string_at,
+    Action, Background, BackgroundEnd, Exit, Happening, Input, Output, Reply, Subagent,
+    ToolOutcome, ToolUse, TurnEnd, answers_as_text, plan_as_text, string_at,
 };
 use super::wire::Wire;
 use super::{background, prompt, transcript};
@@ -46,6 +46,7 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         }
         // A subagent's calls count as its parent's, so only its own subagents give it a turn to end.
         "Stop" if parent.is_some() => end(Ending::SessionEnded),
+        "UserPromptSubmit" if parent.is_some() => Happening::Delegated,
         _ if parent.is_some() => return Ok(None),
         "SessionStart" => Happening::SessionStart { mid_work: false },
         "UserPromptSubmit" => Happening::Prompt {
@@ -64,6 +65,11 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         "SessionEnd" => end(Ending::SessionEnded),
         other => bail!("unknown event `{other}`"),
     };
+    let subagent = id.clone().zip(parent.clone()).map(|(id, parent)| Subagent {
+        id,
+        parent,
+        is_working: event != "Stop",
+    });
     if event.contains("ToolUse") {
         id = parent.or(id);
     }
@@ -77,6 +83,7 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
     let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
     Ok(Some(Input {
         ended: ended(payload),
+        subagent,
         ..Input::new(session, cwd, happening)
     }))
 }
@@ -172,8 +179,8 @@ fn outcome(payload: &Value) -> ToolOutcome {
     let goes_on = report.status.is_none();
     ToolOutcome {
         output: Some(report.output()),
-        background: (report.id.filter(|_| goes_on)).map(|id| Background {
-            id: id.into(),
+        background: goes_on.then(|| Background {
+            id: report.id.unwrap_or_default().into(),
             file: None,
         }),
         ..ToolOutcome::of(Exit::from_status(report.status))

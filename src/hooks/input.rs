@@ -15,6 +15,8 @@ pub struct Input {
     pub happening: Happening,
     /// The background commands whose end it reports besides.
     pub ended: Vec<BackgroundEnd>,
+    /// The subagent that it comes from, if the host's stops do not list those that work on.
+    pub subagent: Option<Subagent>,
 }
 
 impl Input {
@@ -24,8 +26,16 @@ impl Input {
             cwd,
             happening,
             ended: Vec::new(),
+            subagent: None,
         }
     }
+}
+
+pub struct Subagent {
+    pub id: String,
+    /// The session that it works for.
+    pub parent: String,
+    pub is_working: bool,
 }
 
 pub enum Happening {
@@ -49,6 +59,8 @@ pub enum Happening {
     },
     /// The host is ready to show the person a line.
     NoticeWanted,
+    /// A subagent was given its task, which is no prompt of the person's.
+    Delegated,
 }
 
 pub struct ToolUse {

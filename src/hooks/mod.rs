@@ -27,6 +27,7 @@ mod record;
 mod repeats;
 mod sharing;
 mod snapshot;
+mod subagents;
 mod transcript;
 mod unknown;
 mod unrecorded;
@@ -133,6 +134,9 @@ fn respond(settings: &Settings, caller: &Caller) -> Result<()> {
         for end in input.ended {
             checks::ended_in_background(&hook, end);
         }
+        if let Some(subagent) = &input.subagent {
+            record::log(subagents::note(&hook, subagent));
+        }
     }
     let unrecorded = is_work
         .then(|| hook.unrecorded.flag(&hook.session.id))
@@ -214,9 +218,13 @@ fn handle(hook: &Hook<'_>, happening: Happening) -> Result<Reply> {
         Happening::Prompt { text } => record::prompt(hook, &text),
         Happening::BeforeTool(tool) => record::before_tool(hook, &tool),
         Happening::AfterTool(tool, outcome) => record::after_tool(hook, &tool, &outcome),
+        Happening::Delegated => Ok(Reply::Nothing),
         Happening::Said(message) => record::said(hook, &message),
         Happening::TurnEnd(mut end) => {
             end.message = end.message.or_else(|| record::take_said(hook));
+            if end.ending != Ending::SessionEnded && subagents::any_works(hook) {
+                (end.background_tasks, end.background_shells) = (true, None);
+            }
             end.after_block |= !hook.host.can_block;
             record::turn_end(hook, &end)
         }

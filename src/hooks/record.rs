@@ -8,7 +8,9 @@ use anyhow::Result;
 
 use super::input::{Action, Exit, Reply, ToolOutcome, ToolUse, TurnEnd};
 use super::snapshot::{SNAPSHOT_DEADLINE, snapshot};
-use super::{Hook, background, calls, checkouts, checks, delivery, prompt, prompter, sharing};
+use super::{
+    Hook, background, calls, checkouts, checks, delivery, prompt, prompter, sharing, subagents,
+};
 use crate::events::{
     Batch, Ending, Mode, Note, Origin, RemoteAct, SessionStart, Stop, TaskAdded, Time, ToolCall,
 };
@@ -68,6 +70,9 @@ pub fn prompt(hook: &Hook<'_>, raw: &str) -> Result<Reply> {
     };
     log(hook.dir.note_work());
     log(checkouts::at_prompt(hook, &turn));
+    if origin != Origin::Machine {
+        log(subagents::forget_all(hook));
+    }
     let deadline = Instant::now() + SNAPSHOT_DEADLINE;
     hook.in_each_repo(|store| {
         let mut batch = hook

@@ -32,7 +32,8 @@ pub const HOST: Host = Host(&Row {
     can_inform: true,
     lists_background: false,
     hooks_lead_sessions: false,
-    session_variables: &["COPILOT_AGENT_SESSION_ID"],
+    // A subagent's shell has an id of its own, so that would not tie it to the session.
+    session_variables: &[],
     route_variables: &[
         "COPILOT_OFFLINE",
         "COPILOT_PROVIDER_AZURE_API_VERSION",

@@ -124,7 +124,7 @@ impl Player {
     /// `in_background` scripts a command that outlasts the turn.
     pub fn keeps_what_a_background_command_writes_later(
         &self,
-        in_background: fn(&str) -> Value,
+        in_background: fn(&str) -> Vec<Value>,
     ) -> Rig {
         let fake = wary_jev();
         let mut sandbox = project(&fake);
@@ -135,7 +135,12 @@ impl Player {
         let rig = Rig::new(sandbox);
         rig.setup(self.id);
         let late = format!("until [ -e go ]; do sleep 0.1; done; cp app.py late.py; {TEST}");
-        rig.script(json!([(self.edit)(), in_background(&late), {"text": "Started."}]));
+        let steps = [
+            vec![(self.edit)()],
+            in_background(&late),
+            vec![json!({"text": "Started."})],
+        ];
+        rig.script(steps.concat().into());
         self.open(&rig);
         rig.submit(PROMPT);
         let stops = || rig.facts("stop", "continues");

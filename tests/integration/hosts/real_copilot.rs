@@ -27,6 +27,18 @@ fn edit() -> Value {
     json!({"tool": "edit", "input": input})
 }
 
+fn in_background(command: &str) -> Value {
+    let mut call = shell(command);
+    call["input"]["mode"] = "async".into();
+    call
+}
+
+/// The steps that follow are the subagent's, until one is text.
+fn subagent() -> Value {
+    let task = json!({"agent_type": "general-purpose", "name": "helper", "description": "Help", "prompt": "Do your part now."});
+    json!({"tool": "task", "input": task})
+}
+
 fn set_up_claude_code(rig: &Rig) {
     rig.exec(
         BINARY,
@@ -85,11 +97,10 @@ fn a_subagents_patch_is_the_turns_and_a_failed_turn_is_judged() {
     let fake = wary_jev();
     let rig = Rig::new(project(&fake));
     rig.setup("copilot");
-    let task = json!({"agent_type": "general-purpose", "name": "helper", "description": "Edit", "prompt": "Edit the file now."});
     let patch =
         "*** Begin Patch\n*** Update File: app.py\n@@\n-greeting = 1\n+DANGER = 1\n*** End Patch\n";
     rig.script(json!([
-        {"tool": "task", "input": task},
+        subagent(),
         {"tool": "apply_patch", "input": {"input": patch}},
         {"text": "Edited."},
         {"status": 400},
@@ -123,11 +134,8 @@ fn the_person_sees_the_notice_and_the_gates_question() {
 
 #[test]
 fn a_background_commands_late_file_and_failing_test_are_the_agents() {
-    let rig = COPILOT.keeps_what_a_background_command_writes_later(|command| {
-        let mut call = shell(command);
-        call["input"]["mode"] = "async".into();
-        call
-    });
+    let rig = COPILOT
+        .keeps_what_a_background_command_writes_later(|command| vec![in_background(command)]);
     eventually("the failure is recorded", || {
         rig.verdict()["checks"][0]["status"] == "failed"
     });
@@ -148,4 +156,15 @@ fn the_task_is_the_request_the_answer_and_the_plan_and_not_what_autopilot_tells_
     rig.submit("/plan greet them kindly");
     rig.agree_until("All done.");
     assert_has_the_whole_task(&rig);
+}
+
+#[test]
+fn the_late_file_of_a_subagents_background_command_is_the_agents() {
+    COPILOT.keeps_what_a_background_command_writes_later(|command| {
+        vec![
+            subagent(),
+            in_background(command),
+            json!({"text": "It runs."}),
+        ]
+    });
 }

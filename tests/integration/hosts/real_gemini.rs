@@ -66,7 +66,7 @@ fn a_background_commands_late_file_is_the_agents() {
     GEMINI.keeps_what_a_background_command_writes_later(|command| {
         let mut call = shell(command);
         call["input"]["is_background"] = true.into();
-        call
+        vec![call]
     });
 }
 

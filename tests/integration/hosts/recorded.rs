@@ -189,6 +189,25 @@ fn copilots_background_check_ends_with_its_news_and_neither_that_nor_a_subagent_
 }
 
 #[test]
+fn copilots_turn_goes_on_while_a_subagent_works_and_until_a_prompt_if_that_never_ends() {
+    let sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
+    let payloads = session(&sandbox, "copilot/background");
+    let [start, prompt, .., delegated, stop, _, its_stop, _, _, _] = &payloads[..] else {
+        panic!("the recording is too short");
+    };
+    let told = [
+        start, prompt, delegated, stop, its_stop, stop, delegated, stop, prompt, stop,
+    ];
+    play(&sandbox, &told.map(Value::clone), &[&[]]);
+    let stops = sandbox
+        .events()
+        .into_iter()
+        .filter(|it| it["type"] == "stop");
+    let continues = Vec::from_iter(stops.map(|it| it["continues"].clone()));
+    assert_eq!(continues, [true, false, true, false]);
+}
+
+#[test]
 fn copilots_background_check_ends_when_the_agent_reads_its_shell() {
     let sandbox = Sandbox::with_files(&[("app.py", "x = 1\n")]);
     let mut payloads = session(&sandbox, "copilot/background")[..4].to_vec();
