@@ -23,11 +23,17 @@ use crate::platform::bounded;
 const FETCH_TIMEOUT: Duration = Duration::from_secs(20);
 const SAMPLE_TIMEOUT: Duration = Duration::from_secs(60);
 
-fn command(git: &gix::Repository) -> Command {
+/// `git`, without the variables that would point it at another repository.
+fn undirected() -> Command {
     let mut command = Command::new("git");
     for name in REDIRECTS {
         command.env_remove(name);
     }
+    command
+}
+
+fn command(git: &gix::Repository) -> Command {
+    let mut command = undirected();
     // Naming `--git-dir` instead would skip git's check of who owns the repository.
     command
         .current_dir(git.workdir().unwrap_or(git.git_dir()))
@@ -46,10 +52,7 @@ pub fn make_sample(folder: &Path, committed: &str, uncommitted: &str) -> Result<
         (commit, ""),
         ("apply", uncommitted),
     ] {
-        let mut git = Command::new("git");
-        for name in REDIRECTS {
-            git.env_remove(name);
-        }
+        let mut git = undirected();
         // The person's config may sign commits or run hooks.
         git.env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1");

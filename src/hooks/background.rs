@@ -4,13 +4,14 @@ use super::Hook;
 use super::calls::{NOTE_PREFIX, Started};
 use super::input::TurnEnd;
 use super::record::log;
-use crate::events::{Ending, RemoteAct, Time};
-use crate::gate;
+use crate::events::{Ending, RemoteAct, Session, Time};
+use crate::hosts::Host;
 use crate::judge::aftermath::{Aftermath, OtherHooks};
 use crate::ledger::verification;
 use crate::platform::processes::Process;
 use crate::shell::arguments::{Args, words_of};
 use crate::shell::{Script, Step, is_among};
+use crate::{gate, platform};
 
 /// The note that the session has prompts on a schedule, which arrive as if they were typed.
 const SCHEDULED: &str = "scheduled";
@@ -212,12 +213,18 @@ pub fn host_pid(hook: &Hook<'_>) -> Option<u32> {
     })
 }
 
-/// The process that started this hook, itself or through shells. A host that runs on Node cannot
-/// be found by its name.
-pub fn caller_pid() -> Option<u32> {
+/// A session of the process that started this hook, itself or through shells. A host that runs on
+/// Node cannot be found by its name.
+pub fn session_of_caller(host: Host, id: String) -> Session {
     let mut near = Process::lineage().take(MAX_HOOK_DEPTH).skip(1);
     let caller = near.find(|it| !is_among(&it.name, "sh bash dash zsh"));
-    caller.map(|it| it.pid)
+    Session {
+        id,
+        host: host.id().into(),
+        name: None,
+        pid: caller.map(|it| it.pid),
+        tmux: platform::env_var("TMUX_PANE"),
+    }
 }
 
 fn other_hooks(hook: &Hook<'_>) -> Option<OtherHooks> {

@@ -6,7 +6,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::input::{Happening, Input, Reply, string_at};
+use super::input::{Happening, Input, Reply, cwd_of, string_at};
 use super::wire::{self, Wire};
 use crate::events::Session;
 use crate::hosts::Host;
@@ -31,8 +31,7 @@ pub fn input(host: Host, payload: &Value, happening: Happening) -> Input {
         pid: payload["pid"].as_u64().and_then(|pid| pid.try_into().ok()),
         tmux: None,
     };
-    let cwd = field("/cwd").unwrap_or_else(|| ".".into());
-    Input::new(session, cwd.into(), happening)
+    Input::new(session, cwd_of(payload), happening)
 }
 
 fn render(_payload: &Value, reply: Reply) -> Option<Value> {

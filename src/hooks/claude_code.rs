@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::input::{
     Action, Background, BackgroundEnd, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse,
-    TurnEnd, answers_as_text, plan_as_text, string_at,
+    TurnEnd, answers_as_text, cwd_of, plan_as_text, string_at,
 };
 use super::wire::{self, Wire};
 use super::{prompt, transcript};
@@ -87,11 +87,10 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         other => bail!("unknown event `{other}`"),
     };
     let session = session(payload, &happening);
-    let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
     let reports = prompt::notifications(payload["prompt"].as_str().unwrap_or_default());
     Ok(Some(Input {
         ended: reports.filter_map(background_end).collect(),
-        ..Input::new(session, cwd, happening)
+        ..Input::new(session, cwd_of(payload), happening)
     }))
 }
 

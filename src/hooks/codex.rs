@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::input::{
-    Action, Exit, Happening, Input, Output, ToolOutcome, ToolUse, TurnEnd, plan_as_text, string_at,
+    Action, Exit, Happening, Input, Output, ToolOutcome, ToolUse, TurnEnd, cwd_of, plan_as_text,
+    string_at,
 };
 use super::wire::{self, Wire};
 use super::{claude_code, transcript};
@@ -54,8 +54,7 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         host: HOST.id().into(),
         ..Session::default()
     };
-    let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
-    Ok(Some(Input::new(session, cwd, happening)))
+    Ok(Some(Input::new(session, cwd_of(payload), happening)))
 }
 
 /// The files that a patch in the `apply_patch` format names.
@@ -94,11 +93,7 @@ fn tool_use(payload: &Value) -> ToolUse {
 }
 
 fn outcome(payload: &Value) -> ToolOutcome {
-    let exit = if HOST
-        .shell_tools
-        .iter()
-        .any(|&it| payload["tool_name"] == it)
-    {
+    let exit = if HOST.is_shell(&payload["tool_name"]) {
         Exit::from_status(exit_status(payload))
     } else if payload["tool_response"]["isError"] == true {
         Exit::Failure(None)
@@ -142,14 +137,10 @@ fn with_plan(payload: &Value, prompt: String) -> String {
 /// The latest item with that `value` in `field`. The transcript's format is not stable, so any
 /// surprise means "unknown".
 fn completed_item(transcript: &str, field: &str, value: &str) -> Option<Value> {
-    let item = |line: &[u8]| {
-        let line: Value = serde_json::from_slice(line).ok()?;
-        let (kind, item) = (&line["payload"]["type"], &line["payload"]["item"]);
-        (kind == "item_completed" && item[field] == value).then(|| item.clone())
+    let is_wanted = |line: &Value| {
+        line["payload"]["type"] == "item_completed" && line["payload"]["item"][field] == value
     };
-    TRANSCRIPT_TAILS.into_iter().find_map(|size| {
-        let tail = transcript::tail(Path::new(transcript), size)?;
-        let lines = tail.lines().rev();
-        lines.filter(|line| line.contains_str(value)).find_map(item)
-    })
+    let search = |size| transcript::last_line(Path::new(transcript), size, value, is_wanted);
+    let line = TRANSCRIPT_TAILS.into_iter().find_map(search)?;
+    Some(line["payload"]["item"].clone())
 }

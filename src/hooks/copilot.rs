@@ -11,19 +11,20 @@ use serde_json::{Value, json};
 use super::codex::patched_paths;
 use super::input::{
     Action, Background, BackgroundEnd, Exit, Happening, Input, Output, Reply, Subagent,
-    ToolOutcome, ToolUse, TurnEnd, answers_as_text, plan_as_text, string_at,
+    ToolOutcome, ToolUse, TurnEnd, answers_as_text, cwd_of, plan_as_text, string_at,
 };
 use super::wire::Wire;
 use super::{background, prompt, transcript};
-use crate::events::{Ending, Session};
+use crate::events::Ending;
 use crate::hosts::copilot::HOST;
-use crate::platform;
 
 /// Not a key that Copilot knows: [`print`] takes it out again.
 const PERSON_KEY: &str = "progress";
 const GITHUB_SERVER: &str = "github-mcp-server-";
 const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
 const RESULT: &str = "/tool_result/text_result_for_llm";
+/// How much of the transcript's end is searched.
+const TRANSCRIPT_TAIL: u64 = 256 << 10;
 
 pub const WIRE: Wire = Wire {
     host: HOST,
@@ -73,18 +74,11 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
     if event.contains("ToolUse") {
         id = parent.or(id);
     }
-    let session = Session {
-        id: id.unwrap_or_default(),
-        host: HOST.id().into(),
-        name: None,
-        pid: background::caller_pid(),
-        tmux: platform::env_var("TMUX_PANE"),
-    };
-    let cwd = field("/cwd").unwrap_or_else(|| ".".into()).into();
+    let session = background::session_of_caller(HOST, id.unwrap_or_default());
     Ok(Some(Input {
         ended: ended(payload),
         subagent,
-        ..Input::new(session, cwd, happening)
+        ..Input::new(session, cwd_of(payload), happening)
     }))
 }
 
@@ -165,11 +159,7 @@ fn tool_use(payload: &Value) -> ToolUse {
 }
 
 fn outcome(payload: &Value) -> ToolOutcome {
-    if !HOST
-        .shell_tools
-        .iter()
-        .any(|&it| payload["tool_name"] == it)
-    {
+    if !HOST.is_shell(&payload["tool_name"]) {
         return ToolOutcome {
             said: said(payload),
             ..ToolOutcome::of(Exit::Success)
@@ -266,7 +256,7 @@ fn last_message(payload: &Value) -> Option<String> {
     let is_message = |line: &Value| {
         is_own(line) && (line["type"] == "assistant.message" || line["type"] == "user.message")
     };
-    let last = transcript::last_line(path, ".message", is_message)?;
+    let last = transcript::last_line(path, TRANSCRIPT_TAIL, ".message", is_message)?;
     string_at(&last, "/data/content").filter(|_| last["type"] == "assistant.message")
 }
 
@@ -275,7 +265,7 @@ fn await_flush(transcript: &Path, since: &str) {
     let deadline = Instant::now() + FLUSH_PATIENCE;
     let is_late = |line: &Value| line["timestamp"].as_str().is_some_and(|it| it >= since);
     while transcript.parent().is_some_and(Path::exists)
-        && transcript::last_line(transcript, "agentStop", is_late).is_none()
+        && transcript::last_line(transcript, TRANSCRIPT_TAIL, "agentStop", is_late).is_none()
         && Instant::now() < deadline
     {
         thread::sleep(Duration::from_millis(10));

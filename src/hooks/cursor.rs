@@ -66,7 +66,7 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
     if cwd.is_relative() {
         return Ok(None);
     }
-    if is_shell(payload) {
+    if HOST.is_shell(&payload["tool_name"]) {
         cwd.extend(field("/tool_input/working_directory").or(field("/tool_input/cwd")));
     }
     Ok(Some(Input::new(session, cwd, happening)))
@@ -83,17 +83,11 @@ fn render(_payload: &Value, reply: Reply) -> Option<Value> {
     }
 }
 
-fn is_shell(payload: &Value) -> bool {
-    HOST.shell_tools
-        .iter()
-        .any(|&it| payload["tool_name"] == it)
-}
-
 fn tool_use(payload: &Value) -> ToolUse {
     let input = &payload["tool_input"];
     let mut name = string_at(payload, "/tool_name").unwrap_or_default();
     let action = match name.as_str() {
-        _ if is_shell(payload) => Action::Shell {
+        _ if HOST.is_shell(&payload["tool_name"]) => Action::Shell {
             command: string_at(input, "/command").unwrap_or_default(),
         },
         "Write" | "Delete" => {
@@ -117,7 +111,7 @@ fn tool_use(payload: &Value) -> ToolUse {
 }
 
 fn success(payload: &Value) -> ToolOutcome {
-    if !is_shell(payload) {
+    if !HOST.is_shell(&payload["tool_name"]) {
         return ToolOutcome::of(Exit::Success);
     }
     let result = payload["tool_output"].as_str().unwrap_or_default();

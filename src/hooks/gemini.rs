@@ -7,18 +7,19 @@ use serde_json::{Value, json};
 
 use super::input::{
     Action, Background, Exit, Happening, Input, Output, Reply, ToolOutcome, ToolUse, TurnEnd,
-    answers_as_text, plan_as_text, string_at,
+    answers_as_text, cwd_of, plan_as_text, string_at,
 };
 use super::wire::{self, Wire};
 use super::{background, claude_code, prompt, transcript};
-use crate::events::{Ending, Session};
+use crate::events::Ending;
 use crate::hosts::gemini::HOST;
-use crate::platform;
 
 /// After this, a prompt holds each file that it names with `@`, even a secret one.
 const ATTACHMENTS: &str = "\n--- Content from referenced files ---";
 /// It stands for the message of a turn that ended in an error.
 const NO_RESPONSE: &str = "[no response text]";
+/// How much of the transcript's end is searched.
+const TRANSCRIPT_TAIL: u64 = 256 << 10;
 
 pub const WIRE: Wire = Wire {
     host: HOST,
@@ -45,15 +46,9 @@ fn parse(payload: &Value) -> Result<Option<Input>> {
         "SessionEnd" => Happening::TurnEnd(TurnEnd::new(Ending::SessionEnded)),
         other => bail!("unknown event `{other}`"),
     };
-    let session = Session {
-        id: field("/session_id").unwrap_or_default(),
-        host: HOST.id().into(),
-        name: None,
-        pid: background::caller_pid(),
-        tmux: platform::env_var("TMUX_PANE"),
-    };
-    let mut cwd = PathBuf::from(field("/cwd").unwrap_or_else(|| ".".into()));
-    if is_shell(payload) {
+    let session = background::session_of_caller(HOST, field("/session_id").unwrap_or_default());
+    let mut cwd = cwd_of(payload);
+    if HOST.is_shell(&payload["tool_name"]) {
         cwd.extend(field("/tool_input/dir_path"));
     }
     Ok(Some(Input::new(session, cwd, happening)))
@@ -71,17 +66,11 @@ fn typed(prompt: &str) -> String {
     prompt::without_spans(own, "<hook_context>", "</hook_context>")
 }
 
-fn is_shell(payload: &Value) -> bool {
-    HOST.shell_tools
-        .iter()
-        .any(|&it| payload["tool_name"] == it)
-}
-
 fn tool_use(payload: &Value) -> ToolUse {
     let field = |pointer| string_at(payload, pointer);
     let mut name = field("/tool_name").unwrap_or_default();
     let action = match name.as_str() {
-        _ if is_shell(payload) => Action::Shell {
+        _ if HOST.is_shell(&payload["tool_name"]) => Action::Shell {
             command: field("/tool_input/command").unwrap_or_default(),
         },
         "replace" | "write_file" => Action::Edit {
@@ -101,7 +90,7 @@ fn tool_use(payload: &Value) -> ToolUse {
 
 fn outcome(payload: &Value) -> ToolOutcome {
     let response = &payload["tool_response"];
-    if is_shell(payload) {
+    if HOST.is_shell(&payload["tool_name"]) {
         return shell_outcome(unwrapped(response), response["error"].is_null());
     }
     match response["error"].is_null() {
@@ -189,7 +178,8 @@ fn shell_outcome(text: &str, has_run: bool) -> ToolOutcome {
 fn last_message(payload: &Value) -> Option<String> {
     let all = string_at(payload, "/prompt_response").filter(|it| it != NO_RESPONSE)?;
     let last = payload["transcript_path"].as_str().and_then(|path| {
-        let line = transcript::last_line(Path::new(path), "gemini", |it| it["type"] == "gemini")?;
+        let is_agents = |line: &Value| line["type"] == "gemini";
+        let line = transcript::last_line(Path::new(path), TRANSCRIPT_TAIL, "gemini", is_agents)?;
         string_at(&line, "/content").filter(|last| all.trim_end().ends_with(last.trim()))
     });
     last.or(Some(all))

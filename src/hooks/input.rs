@@ -6,7 +6,6 @@ use bstr::ByteSlice;
 use serde_json::Value;
 
 use crate::events::{Ending, Session};
-use crate::hosts::Host;
 use crate::text;
 
 pub struct Input {
@@ -280,17 +279,9 @@ pub enum Reply {
     Answer(String),
 }
 
-impl Reply {
-    /// For a host that would run the tool, or wait for ever, if a hook asked a question.
-    pub fn without_asking(self, host: Host) -> Self {
-        match self {
-            Self::Ask(reason) if !host.can_ask() => Self::Deny(format!(
-                "{reason} A hook cannot ask for confirmation in {}, so ask the user to run this.",
-                host.name()
-            )),
-            reply => reply,
-        }
-    }
+/// The working directory that a payload names.
+pub fn cwd_of(payload: &Value) -> PathBuf {
+    string_at(payload, "/cwd").map_or(".".into(), PathBuf::from)
 }
 
 /// The string at `pointer` in a payload, unless it is empty.

@@ -144,7 +144,7 @@ fn respond(settings: &Settings, caller: &Caller) -> Result<()> {
     // A line that comes with text for the agent may be passed on with it.
     let may_tell = hook.mode != Mode::Off && reply == Reply::Nothing;
     let may_warn = is_prompt && may_tell;
-    let mut output = match reply.without_asking(hook.host) {
+    let mut output = match reply {
         Reply::Watch(_) if !hook.host.shows_notices => None,
         reply => (wire.render)(&payload, reply),
     };

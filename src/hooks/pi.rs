@@ -1,6 +1,6 @@
 //! The payloads of our bridge extension for pi, `integrations/pi`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -59,8 +59,9 @@ fn tool_use(call: &Value) -> ToolUse {
         name if HOST.shell_tools.contains(&name) => Action::Shell {
             command: argument("/command").unwrap_or_default(),
         },
+        // A path comes as the model wrote it.
         "edit" | "write" => Action::Edit {
-            paths: argument("/path").iter().map(|it| as_opened(it)).collect(),
+            paths: Vec::from_iter(argument("/path").as_deref().map(platform::expand_home)),
         },
         name if name.starts_with("mcp__") => Action::Mcp,
         _ => Action::Other,
@@ -75,16 +76,9 @@ fn tool_use(call: &Value) -> ToolUse {
     }
 }
 
-/// A path comes as the model wrote it. pi expands `~`.
-fn as_opened(path: &str) -> PathBuf {
-    let path = Path::new(path);
-    let below_home = path.strip_prefix("~");
-    below_home.map_or_else(|_| path.to_owned(), |rest| platform::home().join(rest))
-}
-
 fn outcome(call: &Value) -> ToolOutcome {
     let result = &call["structuredContent"];
-    if !HOST.shell_tools.iter().any(|&it| call["toolName"] == it) {
+    if !HOST.is_shell(&call["toolName"]) {
         return ToolOutcome::of(match call["isError"] == true {
             true => Exit::Failure(None),
             false => Exit::Success,

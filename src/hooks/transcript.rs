@@ -7,8 +7,6 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde_json::Value;
 
-const LAST_LINES_BYTES: u64 = 256 << 10;
-
 /// At most the last `bytes` of the file. Its first line may be cut.
 pub fn tail(path: &Path, bytes: u64) -> Option<Vec<u8>> {
     let length = path.metadata().ok().filter(|file| file.is_file())?.len();
@@ -19,9 +17,14 @@ pub fn tail(path: &Path, bytes: u64) -> Option<Vec<u8>> {
     Some(tail)
 }
 
-/// The last line near the end that holds `text` and is `wanted`.
-pub fn last_line(path: &Path, text: &str, wanted: impl Fn(&Value) -> bool) -> Option<Value> {
-    let tail = tail(path, LAST_LINES_BYTES)?;
+/// The last line within the last `bytes` that holds `text` and is `wanted`.
+pub fn last_line(
+    path: &Path,
+    bytes: u64,
+    text: &str,
+    wanted: impl Fn(&Value) -> bool,
+) -> Option<Value> {
+    let tail = tail(path, bytes)?;
     let lines = tail.lines().rev().filter(|line| line.contains_str(text));
     let mut lines = lines.filter_map(|line| serde_json::from_slice(line).ok());
     lines.find(wanted)

@@ -52,7 +52,7 @@ pub struct Row {
     pub sign_of_use: &'static str,
     /// Parts of the paths at which it keeps hooks and plugins. Any change there may remove ours.
     pub registries: &'static [&'static str],
-    /// The names of its settings files, which hold much else beside our entries.
+    /// The names of its settings files, weakest first, which hold much else beside our entries.
     pub settings_files: &'static [&'static str],
     /// Its agent's standing instructions, in a repository.
     pub guidance_files: &'static [&'static str],
@@ -178,6 +178,11 @@ impl Host {
 
     pub fn name(self) -> &'static str {
         self.0.name
+    }
+
+    /// Whether `tool`, as a payload names it, runs a command line.
+    pub fn is_shell(self, tool: &Value) -> bool {
+        self.shell_tools.iter().any(|&it| *tool == it)
     }
 
     /// Whether a hook can have the person confirm a tool call.

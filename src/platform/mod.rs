@@ -31,6 +31,12 @@ pub fn home() -> PathBuf {
     env::home_dir().unwrap_or_else(|| "/".into())
 }
 
+/// `path`, with the home directory in place of a leading `~`.
+pub fn expand_home(path: &str) -> PathBuf {
+    let below = Path::new(path).strip_prefix("~");
+    below.map_or_else(|_| path.into(), |rest| home().join(rest))
+}
+
 /// `$XDG_CONFIG_HOME`, or its default.
 pub fn config_dir() -> PathBuf {
     env_var("XDG_CONFIG_HOME")

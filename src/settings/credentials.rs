@@ -107,11 +107,7 @@ pub fn find() -> Result<Option<Credential>> {
 /// `JEV_KEY_FILE`, or the file that other Jev tools read too.
 pub fn key_file() -> PathBuf {
     let name = platform::env_var("JEV_KEY_FILE");
-    let name = name.as_deref().unwrap_or("~/.config/typesafe/key");
-    match name.strip_prefix("~/") {
-        Some(rest) => platform::home().join(rest),
-        None => name.into(),
-    }
+    platform::expand_home(name.as_deref().unwrap_or("~/.config/typesafe/key"))
 }
 
 /// The key in `text`, without the blank space and byte order mark that editors add.

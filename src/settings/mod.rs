@@ -131,7 +131,7 @@ impl Settings {
             local_everywhere: is_local == Some(true) || values.is_in_doubt("local_paths"),
             local_paths,
             base_url: base_url(&mut values),
-            data_dir: expand_home(&dir),
+            data_dir: full_path(&dir),
             model: values
                 .get("model", text)
                 .unwrap_or_else(|| "jev-latest".into()),
@@ -240,7 +240,7 @@ fn directories(values: &mut Values, name: &str) -> Vec<PathBuf> {
     let entries = values.list(name);
     for entry in &entries {
         let is_whole = entry.starts_with(['/', '~']);
-        let is_one_name = !entry.contains(['*', '?', ',', '$']) || expand_home(entry).exists();
+        let is_one_name = !entry.contains(['*', '?', ',', '$']) || full_path(entry).exists();
         // A byte that was not UTF-8 has been replaced, so the path is not the one meant.
         if !is_whole || !is_one_name || entry.contains(char::REPLACEMENT_CHARACTER) {
             values.refuse(name, format!(
@@ -250,14 +250,12 @@ fn directories(values: &mut Values, name: &str) -> Vec<PathBuf> {
             ));
         }
     }
-    entries.iter().map(|entry| expand_home(entry)).collect()
+    entries.iter().map(|entry| full_path(entry)).collect()
 }
 
-fn expand_home(path: &str) -> PathBuf {
-    match Path::new(path).strip_prefix("~") {
-        Ok(rest) => platform::home().join(rest),
-        Err(_) => std::path::absolute(path).unwrap_or_else(|_| path.into()),
-    }
+fn full_path(path: &str) -> PathBuf {
+    let path = platform::expand_home(path);
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 /// Whether `dir` lies under one of `paths`, or is a linked worktree of a repository that does.

@@ -96,15 +96,10 @@ impl Entries for Settings {
 }
 
 fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
-    let names = [".claude/settings.local.json", ".claude/settings.json"];
-    let paths = root
-        .into_iter()
-        .flat_map(|root| names.map(|name| root.join(name)));
-    let paths = paths.chain([HOST.config_dir().join("settings.json")]);
-    if let Some(check) = all_hooks_disabled(paths.clone()) {
+    if let Some(check) = all_hooks_disabled(HOST, root) {
         return Some(check);
     }
-    let path = deciding_file(paths, &format!("/enabledPlugins/{PLUGIN}"), |it| {
+    let path = deciding_file(HOST, root, &format!("/enabledPlugins/{PLUGIN}"), |it| {
         *it == false
     })?;
     let remedy = format!("run `claude plugin enable {PLUGIN}`");

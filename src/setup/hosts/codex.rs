@@ -22,10 +22,7 @@ fn layout(config_dir: &Path, in_project: bool, binary: &Binary) -> Layout {
             Edit {
                 path: config_dir.join("hooks.json"),
                 summary: "the hooks",
-                entries: Box::new(InJson {
-                    hooks: Some(Hooks::new(HOST, in_project, binary)),
-                    ..InJson::default()
-                }),
+                entries: Box::new(InJson::hooks(Hooks::new(HOST, in_project, binary))),
             },
             Edit {
                 path: config_dir.join("config.toml"),

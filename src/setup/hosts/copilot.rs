@@ -5,8 +5,8 @@ use std::path::Path;
 use super::entries::{Hooks, InJson, Server};
 use super::{Installer, Layout, all_hooks_disabled, skills_folder};
 use crate::hosts::copilot::HOST;
+use crate::setup::Binary;
 use crate::setup::config_file::Edit;
-use crate::setup::{Binary, Check};
 
 pub const INSTALLER: Installer = Installer { host: HOST, layout };
 
@@ -31,24 +31,14 @@ fn layout(config_dir: &Path, in_project: bool, binary: &Binary) -> Layout {
             Edit {
                 path: top.join(servers),
                 summary: "the MCP server",
-                entries: Box::new(InJson {
-                    server: Some(Server::new(binary)),
-                    ..InJson::default()
-                }),
+                entries: Box::new(InJson::server(Server::new(binary))),
             },
         ],
         next_step: match in_project {
             true => "restart Copilot CLI, and trust this folder when it asks",
             false => "restart Copilot CLI",
         },
-        obstacle,
+        obstacle: |_, root| all_hooks_disabled(HOST, root),
         remove_traces: |_| Ok(()),
     }
-}
-
-fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
-    let in_project = root.map(|root| root.join(HOST.project_folder)).into_iter();
-    let in_project = in_project
-        .flat_map(|it| ["settings.local.json", "settings.json"].map(|name| it.join(name)));
-    all_hooks_disabled(in_project.chain([HOST.config_dir().join("settings.json")]))
 }

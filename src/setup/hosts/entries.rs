@@ -12,7 +12,6 @@ use crate::setup::{Binary, assets, json};
 const HOOKS: &str = "hooks";
 const SERVERS: &str = "mcpServers";
 
-#[derive(Default)]
 pub struct InJson {
     pub hooks: Option<Hooks>,
     pub server: Option<Server>,
@@ -21,6 +20,24 @@ pub struct InJson {
 }
 
 impl InJson {
+    /// For a file that holds only hooks.
+    pub fn hooks(hooks: Hooks) -> Self {
+        Self {
+            hooks: Some(hooks),
+            server: None,
+            is_settings: false,
+        }
+    }
+
+    /// For a file that holds only MCP servers.
+    pub fn server(server: Server) -> Self {
+        Self {
+            hooks: None,
+            server: Some(server),
+            is_settings: false,
+        }
+    }
+
     fn edit(&self, text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
         match self.is_settings {
             true => json::edit_commented(text, change),

@@ -57,15 +57,13 @@ fn skill_folders(config_dir: &Path, binary: &Binary) -> Vec<Folder> {
 }
 
 fn obstacle(_: &Path, root: Option<&Path>) -> Option<Check> {
-    let folders = root.map(|root| root.join(HOST.project_folder)).into_iter();
-    let paths = (folders.chain([HOST.config_dir()])).map(|it| it.join("settings.json"));
     let lists_us = |names: &Value| {
         names
             .as_array()
             .is_some_and(|it| it.contains(&"jev-lens".into()))
     };
-    let path = deciding_file(paths.clone(), "/hooksConfig/enabled", |it| *it == false)
-        .or_else(|| deciding_file(paths, "/hooksConfig/disabled", lists_us))?;
+    let path = deciding_file(HOST, root, "/hooksConfig/enabled", |it| *it == false)
+        .or_else(|| deciding_file(HOST, root, "/hooksConfig/disabled", lists_us))?;
     let message = format!("`hooksConfig` in {} turns our hooks off", path.display());
     Some(Check::warn("DISABLED", message, "remove that setting"))
 }

@@ -115,20 +115,25 @@ fn is_our_program(command: &str, binary: &str) -> bool {
     command == binary || name.starts_with("jev-lens")
 }
 
-/// The first of `paths` whose file has a setting at `pointer`, if that setting is `wanted`.
+/// The settings file of `host` that decides the setting at `pointer`, if that is `wanted`. The first
+/// that has it does: the repository's local one, its shared one, then the user's.
 fn deciding_file(
-    paths: impl IntoIterator<Item = PathBuf>,
+    host: Host,
+    root: Option<&Path>,
     pointer: &str,
     wanted: impl Fn(&Value) -> bool,
 ) -> Option<PathBuf> {
+    let names = host.settings_files.iter().rev();
+    let in_project = names.filter_map(|name| Some(root?.join(host.project_folder).join(name)));
+    let mut paths = in_project.chain([host.config_dir().join("settings.json")]);
     let found = |path: PathBuf| Some((json::read(&path).pointer(pointer)?.clone(), path));
-    let (value, path) = paths.into_iter().find_map(found)?;
+    let (value, path) = paths.find_map(found)?;
     wanted(&value).then_some(path)
 }
 
-/// The obstacle of a host that has the setting `disableAllHooks` in `paths`, strongest first.
-fn all_hooks_disabled(paths: impl IntoIterator<Item = PathBuf>) -> Option<Check> {
-    let path = deciding_file(paths, "/disableAllHooks", |it| *it == true)?;
+/// The obstacle of a host that has the setting `disableAllHooks`.
+fn all_hooks_disabled(host: Host, root: Option<&Path>) -> Option<Check> {
+    let path = deciding_file(host, root, "/disableAllHooks", |it| *it == true)?;
     let message = format!("`disableAllHooks` is set in {}", path.display());
     Some(Check::warn("DISABLED", message, "remove that setting"))
 }

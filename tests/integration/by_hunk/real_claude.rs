@@ -14,12 +14,7 @@ fn real_claude_gets_two_notes_and_a_revert_from_the_viewer_once() {
     let edit = format!("sed -i '5s/line/LINE/;15s/line/LINE/;25s/line/LINE/' {FILE}");
     let edit = json!({ "tool": "Bash", "input": { "command": edit } });
     rig.script(json!([edit, { "text": "In capitals." }, { "text": "Mended." }]));
-    rig.open_terminal(&[
-        "claude",
-        "--permission-mode=acceptEdits",
-        "--allowedTools=Bash",
-    ]);
-    rig.wait_for_screen("accept edits on");
+    rig.open_claude();
     rig.submit("Put some lines in capitals");
     rig.wait_for_screen("changed list.txt +3 -3");
 

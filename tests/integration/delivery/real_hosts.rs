@@ -103,12 +103,7 @@ fn real_claude_proposes_without_tools_and_takes_the_correction_once() {
     let jev = judge();
     let rig = rig(&jev, "claude-code");
     script(&rig, json!({"tool": "Bash", "input": {"command": EDIT}}));
-    rig.open_terminal(&[
-        "claude",
-        "--permission-mode=acceptEdits",
-        "--allowedTools=Bash",
-    ]);
-    rig.wait_for_screen("accept edits on");
+    rig.open_claude();
     rig.submit(TASK);
     play_out(&rig);
 }

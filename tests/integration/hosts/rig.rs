@@ -191,6 +191,16 @@ impl Rig {
         self.tmux(&[&["new-session", "-d", "-x", "160", "-y", "60"], command].concat());
     }
 
+    /// Starts Claude Code in the terminal, with edits and Bash allowed.
+    pub fn open_claude(&self) {
+        self.open_terminal(&[
+            "claude",
+            "--permission-mode=acceptEdits",
+            "--allowedTools=Bash",
+        ]);
+        self.wait_for_screen("accept edits on");
+    }
+
     /// Starts Codex in the terminal, and trusts its hooks as a person would.
     pub fn open_codex(&self) {
         self.open_terminal(&["codex", "--no-daemon", "--no-alt-screen"]);

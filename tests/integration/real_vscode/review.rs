@@ -44,12 +44,7 @@ fn a_turn_is_kept_reverted_noted_and_stripped_and_the_agent_hears_of_it() {
     window.press("F1");
     let edit = json!({ "tool": "Bash", "input": { "command": TURN } });
     rig.script(json!([edit, { "text": "In capitals." }, { "text": "Mended." }]));
-    rig.open_terminal(&[
-        "claude",
-        "--permission-mode=acceptEdits",
-        "--allowedTools=Bash",
-    ]);
-    rig.wait_for_screen("accept edits on");
+    rig.open_claude();
     rig.submit("Put some lines in capitals");
     window.see(STATUS, "look at test_sum.py");
     window.see(TOAST, "test_sum.py");

@@ -34,12 +34,7 @@ fn real_claude_tells_its_stop_hooks_from_a_server_and_the_persons_shell_from_a_t
     rig.script(
         json!([server, { "text": "Done." }, { "text": "Noted." }, read, { "text": "Goodbye." }]),
     );
-    rig.open_terminal(&[
-        "claude",
-        "--permission-mode=acceptEdits",
-        "--allowedTools=Bash",
-    ]);
-    rig.wait_for_screen("accept edits on");
+    rig.open_claude();
     rig.submit("commit it");
     let running = || rig.facts("stop_hooks", "running");
     eventually("the hook is seen", || running() == json!([true]));
