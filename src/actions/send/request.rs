@@ -108,15 +108,7 @@ pub fn send(
     let outcome = match session {
         Some(session) => Outcome::Queued { session },
         None if wish.road == Road::Print => Outcome::Printed,
-        None => Outcome::Copied {
- was_asked: wish.road == Road::Clipboard,
-            through: clipboard::copy(&text).with_context(|| {
-                format!(
-                    "{}there is no clipboard tool or terminal to copy with; `jev-lens send --print` shows the correction",
-                    if wish.road == Road::Clipboard { "" } else { "no session is alive, and " }
-                )
-            })?,
-        },
+        None => copy(&text, wish.road == Road::Clipboard)?,
     };
     if matches!(outcome, Outcome::Copied { .. }) {
         super::note_copied(store, worded.iter().map(|(note, _)| *note).collect())?;
@@ -128,6 +120,22 @@ pub fn send(
         draft,
         no_proposal,
     })
+}
+
+fn copy(text: &str, was_asked: bool) -> Result<Outcome> {
+    let through = clipboard::copy(text).with_context(|| {
+        // The VS Code extension knows these first words, and then copies by itself.
+        let why = if was_asked {
+            ""
+        } else {
+            "no session is alive, and "
+        };
+        format!(
+            "{why}there is no clipboard tool or terminal to copy with; \
+             `jev-lens send --print` shows the correction"
+        )
+    })?;
+    Ok(Outcome::Copied { through, was_asked })
 }
 
 impl Report {
