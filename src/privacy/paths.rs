@@ -26,7 +26,8 @@ const SSH_KEYS: &str = "id_rsa id_dsa id_ecdsa id_ed25519";
 /// Runs of components, anywhere in a path.
 const SECRET_PLACES: &str = "/.ssh/ /.aws/ /.gnupg/ /.gpg/ /.azure/ /.kube/ /.config/gcloud/ \
                              /.config/typesafe/ /jev-lens/keys/ /.config/gh/hosts.yml/ /.codex/auth.json/ \
-                             /opencode/auth.json/ /.pi/agent/auth.json/ /.gemini/oauth_creds.json/ \
+                             /opencode/auth.json/ /.pi/agent/auth.json/ /.pi/agent/mcp-auth.json/ \
+                             /.gemini/oauth_creds.json/ /.gemini/mcp-oauth-tokens.json/ \
                              /.copilot/config.json/ /.local/share/keyrings/ /.password-store/";
 /// Projects keep both credentials and the code that handles them under these names.
 const MIXED_PLACES: &str = "/secrets/ /.secrets/ /.docker/ /library/keychains/";
@@ -38,9 +39,11 @@ const GUARDED_PLACES: &str = "/.git/ /.docker/ /.claude/settings/ /.claude/hooks
                               /.codex/config.toml/ /.codex/hooks.json/ /.opencode/plugin/ \
                               /.opencode/plugins/ /.copilot/settings.json/ /.copilot/hooks/ \
                               /.copilot/mcp-config.json/ /.github/copilot/ /.github/hooks/ \
-                              /.github/mcp.json/ /.gemini/settings.json/ /.pi/settings.json/ \
-                              /.pi/extensions/ /.pi/agent/settings.json/ /.pi/agent/extensions/ \
-                              /.cursor/hooks.json/ /.cursor/mcp.json/ /.config/jev-lens/ /.jev/config.yaml/";
+                              /.github/mcp.json/ /.gemini/settings.json/ /.gemini/hooks/ \
+                              /.pi/settings.json/ /.pi/mcp.json/ /.pi/extensions/ \
+                              /.pi/agent/settings.json/ /.pi/agent/mcp.json/ /.pi/agent/extensions/ \
+                              /.cursor/hooks.json/ /.cursor/hooks/ /.cursor/mcp.json/ \
+                              /.config/jev-lens/ /.jev/config.yaml/";
 
 /// How carefully the file or directory at `path`, absolute or relative, must be treated.
 pub fn sensitivity(path: &str) -> Option<Sensitivity> {
@@ -134,7 +137,8 @@ mod tests {
               tls/Server.PEM server.key.bak id_rsa id_ed25519_work credentials secrets.yaml
               config/credentials.json ~/.ssh ~/.ssh/ C:\Users\a\.aws\config ~/.docker/config.json
               /home/a/.config/./gcloud/x.db terraform.tfstate.backup .env.example.local
-              ~/Library/Keychains /Library/Keychains/System.keychain ci.keychain-db",
+              ~/Library/Keychains /Library/Keychains/System.keychain ci.keychain-db
+              ~/.gemini/mcp-oauth-tokens.json ~/.pi/agent/mcp-auth.json",
         );
     }
 
@@ -154,7 +158,8 @@ mod tests {
         all_are(
             Some(Sensitivity::Guarded),
             ".git/config ~/.zshrc .claude/settings.local.json .claude/hooks/a.sh .env.example
-             .env.production.sample id_rsa.pub .docker/Dockerfile",
+             .env.production.sample id_rsa.pub .docker/Dockerfile .gemini/hooks/a.sh
+             .cursor/hooks/a.sh .pi/mcp.json ~/.pi/agent/mcp.json",
         );
     }
 }

@@ -15,7 +15,9 @@ static AGENT_CONFIG: Pattern = Pattern::new(
     | \.(?:cursor|windsurf|cline)rules | \.mcp\.json
       | opencode\.jsonc? | copilot-instructions\.md )$
     | (?:^|/)(?: \.jev/ | \.codex/ | \.opencode/ | \.cursor/ | \.agents/(?:[^p]|p[^l]|pl[^a])
-    | \.gemini/settings | \.pi/(?:settings|extensions/) | \.github/(?:copilot/|hooks/|mcp\.json)
+    | \.gemini/(?:settings|system\.md|(?:hooks|agents|commands|skills|policies)/)
+    | \.pi/(?:settings|mcp\.json|(?:append_)?system\.md|(?:extensions|prompts|skills)/)
+    | \.github/(?:mcp\.json|(?:copilot|hooks|agents|instructions|skills)/)
     | \.claude/(?:settings|(?:hooks|agents|commands|skills|rules)/) )",
 );
 static GIT_HOOKS: Pattern = Pattern::new(
