@@ -1,5 +1,6 @@
 //! Processes that are ended in the middle of their work.
 
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 
 use super::{files_under, project};
@@ -16,6 +17,16 @@ fn signal(pid: u32, signal: libc::c_int) {
 
 fn start(sandbox: &Sandbox, args: &[&str]) -> Child {
     let mut command = sandbox.command(BINARY);
+    // Tests that run under `&` or `nohup` ignore these, and a child would inherit that.
+    let heed_signals = || {
+        for signal in [libc::SIGINT, libc::SIGHUP] {
+            // SAFETY: it only restores the default.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { command.pre_exec(heed_signals) };
     command.args(args).stdout(Stdio::null()).spawn().unwrap()
 }
 
